@@ -1,0 +1,1 @@
+"""Trees, their agreement, and their sensitivity to imputation."""

@@ -1,0 +1,78 @@
+"""Controls whose values live in the workspace, so that they survive a page switch.
+
+A key reads "page.control". Only what the visitor sets is kept, and a kept value that no longer
+fits gives way to the default. To set a control from a button, update `choices` in its callback.
+Labels are Markdown: pass users' text through `show.literal`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from gowerlab.dashboard import show, workspace
+
+T = TypeVar("T")
+N = TypeVar("N", int, float)
+
+
+def select(label: str, key: str, options: Sequence[T], default: T | None = None, **kw: Any) -> T:
+    value = _kept(key, options[0] if default is None else default, options.__contains__)
+    return _bound(st.selectbox, label, key, value, options=options, **kw)
+
+
+def buttons(label: str, key: str, options: Sequence[T], default: T | None = None, **kw: Any) -> T:
+    """One of a few short options, side by side. Their names are Markdown."""
+    value = _kept(key, options[0] if default is None else default, options.__contains__)
+    return _bound(st.segmented_control, label, key, value, options=options, required=True, **kw)
+
+
+def several(
+    label: str, key: str, options: Sequence[T], default: Sequence[T] = (), **kw: Any
+) -> list[T]:
+    kept = _kept(key, list(default), lambda value: isinstance(value, list))
+    value = [item for item in kept if item in options]
+    return _bound(st.multiselect, label, key, value, options=options, **kw)
+
+
+def slider(label: str, key: str, least: N, most: N, default: N, **kw: Any) -> N:
+    value = _kept_number(key, least, most, default)
+    return _bound(st.slider, label, key, value, min_value=least, max_value=most, **kw)
+
+
+def number(label: str, key: str, least: N, most: N, default: N, **kw: Any) -> N:
+    value = _kept_number(key, least, most, default)
+    return _bound(st.number_input, label, key, value, min_value=least, max_value=most, **kw)
+
+
+def toggle(label: str, key: str, default: bool = False, **kw: Any) -> bool:
+    value = _kept(key, default, lambda value: isinstance(value, bool))
+    return _bound(st.toggle, label, key, value, **kw)
+
+
+def seed(key: str) -> int:
+    return number("Seed", key, 0, 2**31 - 1, 0, help="The same seed gives the same result.")
+
+
+def section(key: str, names: Sequence[str]) -> str:
+    """Which of a page's views to draw. Unlike tabs, the others cost nothing."""
+    return buttons("View", key, names, label_visibility="collapsed", format_func=show.literal)
+
+
+def _kept(key: str, default: Any, fits: Callable[[Any], bool]) -> Any:
+    choices = workspace.current().choices
+    return choices[key] if key in choices and fits(choices[key]) else default
+
+
+def _kept_number(key: str, least: N, most: N, default: N) -> N:
+    kept = _kept(key, default, lambda v: isinstance(v, int | float) and least <= v <= most)
+    return type(default)(kept)
+
+
+def _bound(widget: Callable[..., Any], label: str, key: str, value: Any, **kw: Any) -> Any:
+    def keep() -> None:
+        workspace.current().choices[key] = st.session_state[key]
+
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return widget(label, key=key, on_change=keep, **kw)

@@ -1,0 +1,59 @@
+"""The `gowerlab` command."""
+
+import argparse
+import os
+import socket
+import threading
+import time
+import webbrowser
+from pathlib import Path
+
+from streamlit.web import cli
+
+from gowerlab.dashboard.workspace import FILE_VARIABLE
+from gowerlab.datasets.reading import read_dataset
+from gowerlab.errors import GowerLabError
+from gowerlab.resources import APP_FOLDER
+
+FIRST_PORT = 8501
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="gowerlab", description="Open the GowerLab dashboard.")
+    parser.add_argument("file", nargs="?", type=Path, help="a table to open instead of a sample")
+    parser.add_argument("--port", type=int, help=f"default: the first free one from {FIRST_PORT}")
+    parser.add_argument(
+        "--address", default="127.0.0.1", help="where to listen (default: this machine only)"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    args = parser.parse_args()
+
+    if args.file:
+        try:
+            read_dataset(args.file)
+        except GowerLabError as refusal:
+            parser.exit(1, f"gowerlab: {refusal}\n")
+        os.environ[FILE_VARIABLE] = str(args.file.resolve())
+
+    host = "127.0.0.1" if args.address == "0.0.0.0" else args.address
+    candidates = [args.port] if args.port else range(FIRST_PORT, FIRST_PORT + 100)
+    port = next((port for port in candidates if not _listening(host, port)), None)
+    if port is None:
+        parser.exit(1, "gowerlab: that port is in use. Choose another with --port.\n")
+    if not args.no_browser:
+        threading.Thread(target=_open_browser, args=(host, port), daemon=True).start()
+
+    script = str(APP_FOLDER / "app.py")
+    flags = [f"--server.address={args.address}", f"--server.port={port}"]
+    cli.main(["run", script, *flags], prog_name="gowerlab")
+
+
+def _listening(host: str, port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((host, port)) == 0
+
+
+def _open_browser(host: str, port: int) -> None:
+    while not _listening(host, port):
+        time.sleep(0.1)
+    webbrowser.open(f"http://{host}:{port}")

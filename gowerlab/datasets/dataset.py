@@ -1,0 +1,54 @@
+"""A table together with what its columns mean."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.variables.checks import check_table
+from gowerlab.variables.inference import infer_variables
+from gowerlab.variables.types import Variable
+
+
+@dataclass(eq=False)
+class Dataset:
+    """A table and its tags. Change the tags freely; treat the table as read-only.
+
+    Attributes:
+        table: Numbers as numbers, labels as text, gaps as missing.
+        variables: The type of each column in use. Inferred if not given.
+        name: What to call it.
+        identifier: The column that names the rows, if any.
+        survey_weight: The column of survey weights, if any.
+        not_applicable: True where a gap means "does not apply" and must not be imputed. Has the
+            table's rows, and only the columns with such cells.
+        source: Where the data comes from, and its licence.
+        digest: SHA-256 of every cell, taken once.
+    """
+
+    table: pd.DataFrame
+    variables: dict[Any, Variable] = None  # type: ignore[assignment]
+    name: str = "Table"
+    identifier: Any = None
+    survey_weight: Any = None
+    not_applicable: pd.DataFrame | None = None
+    source: str = ""
+    digest: str = ""
+
+    def __post_init__(self) -> None:
+        check_table(self.table, least_rows=0)
+        if self.variables is None:
+            self.variables = infer_variables(self.table)
+        if not self.digest:
+            cells = pd.util.hash_pandas_object(self.table, index=False).to_numpy().tobytes()
+            self.digest = hashlib.sha256(repr(self.table.dtypes.to_dict()).encode() + cells).hexdigest()
+
+    def row_names(self, positions: Any) -> list[str]:
+        """What pages call these rows: their number from 1, and the identifier if there is one."""
+        positions = np.asarray(positions, dtype=int)
+        if self.identifier is None:
+            return [f"Row {position + 1}" for position in positions]
+        names = self.table[self.identifier].iloc[positions]
+        return [f"{name} (row {at + 1})" for at, name in zip(positions, names, strict=True)]

@@ -1,0 +1,1 @@
+"""Gower's distance and the categorical measures: fitting, kernels, neighbours, contributions."""

@@ -1,0 +1,35 @@
+"""How far each row's mismatch limit must rise before some candidate qualifies."""
+
+import numpy as np
+
+from gowerlab.distances.index import build, collapse
+from gowerlab.distances.kernels import ROUNDING, Model, Rows, take
+from gowerlab.distances.search import list_nearest
+
+
+def with_limits(model: Model, rows: Rows, candidates: Rows | None = None) -> Rows:
+    """`rows` with their limits raised where needed. By default they are each other's candidates."""
+    if not model.screening or not len(rows.limit) or model.screening <= rows.limit.min():
+        return rows
+    screens = model.screens
+    first_step = model._replace(
+        **{name: getattr(model, name)[screens] for name in ("rule", "weight", "slope", "window")},
+        screens=np.zeros(model.screening, bool),
+        screening=0,
+        either_side=False,
+        undefined=0.0,
+    )
+
+    def screened(some: Rows) -> Rows:
+        return Rows(some.values[screens], some.extra[:0], some.limit, some.gappy[screens])
+
+    queries = screened(rows)
+    groups = collapse(queries.values)
+    if candidates is None:
+        index, k = build(first_step, queries, groups), 2  # the first is at 0, like the row itself
+    else:
+        index, k = build(first_step, screened(candidates)), 1
+    enough = (rows.limit.min() + ROUNDING) / model.screening
+    least = list_nearest(first_step, take(queries, groups.first), index, k, enough)[0][:, -1]
+    mismatches = np.ceil(least * model.screening - ROUNDING)
+    return rows._replace(limit=np.fmax(rows.limit, mismatches[groups.of_row]))

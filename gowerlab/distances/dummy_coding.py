@@ -1,0 +1,35 @@
+"""The baseline that Gower's distance replaces: dummy variables and an ordinary metric."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gowerlab.distances.kernels import SCALED, SQUARED
+from gowerlab.distances.terms import Term, span
+from gowerlab.errors import check_choice
+from gowerlab.variables.types import Numeric, Variable
+
+METRICS = ("manhattan", "euclidean")
+
+
+@dataclass(frozen=True)
+class DummyCoding:
+    """Manhattan or Euclidean distance on one dummy per label and range-scaled numbers.
+
+    A mismatch changes two dummies, so it counts twice as much as a numeric variable's whole
+    range. With gaps, the sum is scaled up to the full set of variables.
+    """
+
+    metric: str = "manhattan"
+
+    def __post_init__(self) -> None:
+        check_choice("metric", self.metric, METRICS)
+
+    @property
+    def label(self) -> str:
+        return f"dummy-{self.metric}"
+
+    def term(self, variable: Variable, values: np.ndarray) -> Term:
+        if isinstance(variable, Numeric):
+            return Term(SQUARED if self.metric == "euclidean" else SCALED, span(values))
+        return Term(multiplier=2.0)

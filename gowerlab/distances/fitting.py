@@ -1,0 +1,131 @@
+"""Fitting a distance to a table, which turns both into plain arrays."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance, resolve_distance, usable
+from gowerlab.distances.categorical import CategoricalMeasure
+from gowerlab.distances.dummy_coding import DummyCoding
+from gowerlab.distances.gower import Gower
+from gowerlab.distances.kernels import ASYMMETRIC, LOOKUP, Model, Rows
+from gowerlab.distances.terms import Term
+from gowerlab.errors import GowerLabError, GowerLabWarning, listing, quote
+from gowerlab.variables.checks import check_columns, check_table, resolve_variables
+from gowerlab.variables.encoding import Encoded, encode
+from gowerlab.variables.types import Variable, Variables
+
+# Beyond this, the difference of two values can overflow.
+_LARGEST = np.finfo(float).max / 4
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A distance with its scales, windows and frequencies taken from one table."""
+
+    distance: Distance
+    variables: dict[Any, Variable]
+    columns: dict[Any, Encoded]
+    terms: list[Term]
+    model: Model
+    rows: Rows
+
+    def __len__(self) -> int:
+        return len(self.rows.limit)
+
+    def place(self, new: pd.DataFrame) -> Rows:
+        """Other rows on this table's scales. Columns are matched by name."""
+        check_table(new, least_rows=0)
+        check_columns(new, self.variables, "the variables")
+        values = [
+            encode(new[name], variable, self.columns[name].labels).values
+            for name, variable in self.variables.items()
+        ]
+        return _rows(self.terms, values, self.distance)
+
+
+def fit(
+    table: pd.DataFrame,
+    variables: Variables | None,
+    distance: Distance | str | None,
+    least_rows: int = 2,
+) -> Fitted:
+    check_table(table, least_rows)
+    variables, distance = resolve_variables(table, variables), resolve_distance(distance)
+    used = usable(variables, distance)
+    weighted = [name for name, variable in variables.items() if variable.weight > 0]
+    if used and (skipped := [name for name in weighted if name not in used]):
+        message = f"{quote(distance.label)} compares labels only, and leaves out {listing(skipped)}."
+        warnings.warn(message, GowerLabWarning, stacklevel=3)
+    return fit_encoded(encode_all(table, used), variables, distance)
+
+
+def encode_all(table: pd.DataFrame, variables: Variables) -> dict[Any, Encoded]:
+    return {name: encode(table[name], variable) for name, variable in variables.items()}
+
+
+def fit_encoded(columns: Mapping[Any, Encoded], variables: Variables, distance: Distance) -> Fitted:
+    """`fit` for callers that try many distances or subsets on columns encoded once."""
+    if not any(variable.weight for variable in variables.values()):
+        raise GowerLabError("Every variable has weight 0. Give at least one a positive weight.")
+    used = usable(variables, distance)
+    if not used:
+        raise GowerLabError(
+            f"{quote(distance.label)} compares labels, and every variable in use is numeric. "
+            "Choose a Gower distance, or use a categorical variable."
+        )
+    values = [columns[name].values for name in used]
+    sizes = np.array([np.fmax.reduce(np.abs(column)) for column in values])
+    if np.isnan(sizes).all():
+        raise GowerLabError(f"Every variable in use is empty: {listing(used)}. Tag another column.")
+    if (sizes > _LARGEST).any():
+        name = list(used)[np.nanargmax(sizes)]
+        raise GowerLabError(f"Column {quote(name)} has values too large to subtract. Rescale it.")
+    terms = [distance.term(v, column) for v, column in zip(used.values(), values, strict=True)]
+    if all(term.screens for term in terms):
+        raise GowerLabError(
+            f"{quote(distance.label)} needs a numeric or ordinal variable for its second step, "
+            "and none is in use. Choose a distance that is not conditional."
+        )
+    model = _model(terms, [variable.weight for variable in used.values()], distance)
+    kept = {name: columns[name] for name in used}
+    return Fitted(distance, used, kept, terms, model, _rows(terms, values, distance))
+
+
+def _model(terms: Sequence[Term], weights: Sequence[float], distance: Distance) -> Model:
+    weight = np.multiply(weights, [term.multiplier for term in terms])
+    tables = [np.empty((2, 0, 0)) if term.table is None else term.table for term in terms]
+    scores = np.concatenate([table.reshape(2, -1) for table in tables], axis=1)
+    return Model(
+        rule=np.array([term.rule for term in terms]),
+        # Scaling by a power of two is exact, and keeps any weights clear of overflow.
+        weight=np.ldexp(weight, -np.frexp(weight.max())[1]),
+        slope=np.array([term.slope for term in terms]),
+        window=np.array([term.window for term in terms], dtype=float),
+        screens=np.array([term.screens for term in terms]),
+        table_start=np.cumsum([0] + [table[0].size for table in tables[:-1]]),
+        table_width=np.array([table.shape[2] for table in tables]),
+        table_top=np.ascontiguousarray(scores[0]),
+        table_bottom=np.ascontiguousarray(scores[1]),
+        screening=sum(term.screens for term in terms),
+        ceiling=np.inf if isinstance(distance, CategoricalMeasure) else 1.0,
+        stretch=float(weight.sum()) if isinstance(distance, DummyCoding) else 1.0,
+        root=distance == DummyCoding("euclidean"),
+    )
+
+
+def _rows(terms: Sequence[Term], columns: Sequence[np.ndarray], distance: Distance) -> Rows:
+    placed = [term.place(column) for term, column in zip(terms, columns, strict=True)]
+    values = np.array([column for column, _ in placed])
+    needs_extra = any(extra is not None for _, extra in placed)
+    extras = np.zeros((len(terms) * needs_extra, values.shape[1]))
+    for t, (_, extra) in enumerate(placed):
+        if extra is not None:
+            extras[t] = extra
+    limit = distance.max_mismatches if isinstance(distance, Gower) else None
+    gappy = np.isnan(values).any(axis=1) | [term.rule in (ASYMMETRIC, LOOKUP) for term in terms]
+    return Rows(values, extras, np.full(values.shape[1], float(limit or 0)), gappy)

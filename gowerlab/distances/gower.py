@@ -1,0 +1,158 @@
+"""Gower's distance and D'Orazio's variants of it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from gowerlab.distances.kernels import ASYMMETRIC, NEIGHBOUR_WINDOW, PODANI, TIE
+from gowerlab.distances.terms import Placed, Term, by_code, observed, span
+from gowerlab.errors import GowerLabError, check_choice, check_integer, check_number
+from gowerlab.variables.types import Asymmetric, Numeric, Ordinal, Variable
+
+SCALES = {"range": (0.0, 1.0), "iqr": (0.25, 0.75), "idr": (0.1, 0.9)}
+ORDINAL_RULES = ("kr", "podani", "podani_metric")
+
+
+@dataclass(frozen=True)
+class KernelWindow:
+    """Values within Silverman's bandwidth, c n^(-1/5) min(s, IQR / 1.34), count as equal."""
+
+    c: float = 1.06
+
+    def __post_init__(self) -> None:
+        check_number("c", self.c, 0)
+
+
+@dataclass(frozen=True)
+class NeighbourWindow:
+    """A value's k nearest values count as equal to it. By default k is √n, rounded."""
+
+    k: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.k is not None:
+            check_integer("k", self.k, 1)
+
+
+@dataclass(frozen=True)
+class Gower:
+    """The weighted mean of per-variable distances, each from 0 to 1 (Gower 1971).
+
+    Args:
+        scale: What a numeric difference is divided by: "range", "iqr" or "idr" (interdecile).
+        window: Numeric differences inside it count as 0 (D'Orazio 2021, eq. 7 and 9).
+        max_mismatches: Makes the distance conditional. Pairs that differ on at most this many
+            nominal, binary and asymmetric variables are compared on the numeric and ordinal
+            ones alone; other pairs are at 1.
+        ordinal: "kr" compares positions among the levels, "podani_metric" ranks, and "podani"
+            ranks corrected for ties.
+
+    >>> Gower(scale="iqr", window=NeighbourWindow()).label
+    'iqr-knn'
+    """
+
+    scale: str = "range"
+    window: KernelWindow | NeighbourWindow | None = None
+    max_mismatches: int | None = None
+    ordinal: str = "kr"
+
+    def __post_init__(self) -> None:
+        check_choice("scale", self.scale, SCALES)
+        check_choice("ordinal", self.ordinal, ORDINAL_RULES)
+        if not isinstance(self.window, KernelWindow | NeighbourWindow | None):
+            raise GowerLabError(
+                f"window must be None, KernelWindow() or NeighbourWindow(); got {self.window!r}."
+            )
+        if self.max_mismatches is not None:
+            check_integer("max_mismatches", self.max_mismatches, 0)
+
+    @property
+    def label(self) -> str:
+        words = [self.scale]
+        if isinstance(self.window, KernelWindow):
+            c = self.window.c
+            words.append({1.06: "kde1", 0.9: "kde2"}.get(c, f"kde(c={c:g})"))
+        elif self.window:
+            words.append(f"knn(k={self.window.k})" if self.window.k else "knn")
+        if self.max_mismatches is not None:
+            words.append("conditional" + f"({self.max_mismatches})" * (self.max_mismatches != 1))
+        if self.ordinal != "kr":
+            words.append(self.ordinal)
+        return "-".join(words)
+
+    def term(self, variable: Variable, values: np.ndarray) -> Term:
+        if isinstance(variable, Numeric):
+            return self._numeric_term(values)
+        if isinstance(variable, Ordinal):
+            return self._ordinal_term(values, len(variable.levels))
+        screens = self.max_mismatches is not None
+        if isinstance(variable, Asymmetric):
+            return Term(ASYMMETRIC, screens=screens)
+        return Term(screens=screens)
+
+    def _numeric_term(self, values: np.ndarray) -> Term:
+        whole = span(values)
+        if whole == 0 or (self.scale == "range" and not self.window):
+            return Term(scale=whole)
+        ordered = np.sort(observed(values))
+        scale, iqr = spread(ordered, self.scale), spread(ordered, "iqr")
+        if not self.window or iqr == 0:
+            return Term(scale=scale)
+        n = len(ordered)
+        if isinstance(self.window, KernelWindow):
+            deviation = whole * np.std((ordered - ordered[0]) / whole, ddof=1)
+            return Term(scale=scale, window=self.window.c * n**-0.2 * min(deviation, iqr / 1.34))
+        k = min(self.window.k or round(n**0.5), n - 1)
+        return Term(NEIGHBOUR_WINDOW, scale, neighbours=k, place=partial(_with_radius, ordered, k))
+
+    def _ordinal_term(self, positions: np.ndarray, levels: int) -> Term:
+        if self.ordinal == "kr" or span(positions) == 0:
+            return Term(scale=span(positions))
+        counts = np.bincount(observed(positions).astype(np.intp), minlength=levels)
+        half_ties = np.maximum(counts - 1, 0) / 2
+        ranks = np.cumsum(counts) - (counts - 1) / 2
+        lowest, highest = np.flatnonzero(counts)[[0, -1]]
+        scale = ranks[highest] - ranks[lowest]
+        if self.ordinal == "podani_metric":
+            return Term(scale=scale, place=partial(_as_ranks, ranks, None))
+        scale -= half_ties[lowest] + half_ties[highest]
+        return Term(PODANI, scale, place=partial(_as_ranks, ranks, half_ties))
+
+
+def spread(ordered: np.ndarray, scale: str) -> float:
+    """The range, interquartile range or interdecile range of sorted values."""
+    low, high = np.interp(
+        np.multiply(SCALES[scale], len(ordered) - 1), np.arange(len(ordered)), ordered - ordered[0]
+    )
+    return float(high - low)
+
+
+def _with_radius(ordered: np.ndarray, k: int, values: np.ndarray) -> Placed:
+    """Each value with the distance to its (k+1)-th nearest among `ordered`."""
+    # The k + 1 nearest are consecutive: the run whose middle is next to the value.
+    low, high = ordered[:-k], ordered[k:]
+    after = np.searchsorted(low / 2 + high / 2, values)
+    runs = np.clip([after - 1, after], 0, len(low) - 1)
+    radius = np.maximum(values - low[runs], high[runs] - values).min(axis=0)
+    return values, radius + TIE * (ordered[-1] - ordered[0])
+
+
+def _as_ranks(ranks: np.ndarray, half_ties: np.ndarray | None, positions: np.ndarray) -> Placed:
+    return by_code(ranks, positions), None if half_ties is None else by_code(half_ties, positions)
+
+
+VARIANTS = (
+    {
+        variant.label: variant
+        for scale in ("range", "iqr")
+        for variant in (
+            Gower(scale),
+            Gower(scale, KernelWindow(1.06)),
+            Gower(scale, KernelWindow(0.9)),
+            Gower(scale, NeighbourWindow()),
+            Gower(scale, max_mismatches=1),
+        )
+    }
+)
+"""The ten variants of D'Orazio's simulations, by label."""

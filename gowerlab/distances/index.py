@@ -1,0 +1,162 @@
+"""An exact index of candidate rows, so that a search can pass over most of them.
+
+Identical rows collapse into one group. The groups are ordered into a tree, each node of which
+is a run of groups with every variable's interval; `search` turns that into a lower bound.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.kernels import LOOKUP, PODANI, Model, Rows, scaled, take
+from gowerlab.parallel import inner_kernel, kernel
+
+LEAF = 64
+_SAMPLE = 31
+
+
+class Groups(NamedTuple):
+    """Sets of identical rows. Group g is members[starts[g]:starts[g + 1]], in row order."""
+
+    of_row: np.ndarray
+    members: np.ndarray
+    starts: np.ndarray
+
+    @property
+    def first(self) -> np.ndarray:
+        return self.members[self.starts[:-1]]
+
+
+class Index(NamedTuple):
+    rows: Rows  # one per group, in tree order
+    group: np.ndarray  # the group at each place in that order
+    members: np.ndarray
+    starts: np.ndarray
+    nodes: np.ndarray  # (node, 3): first place, end, and first of two children or 0
+    low: np.ndarray  # (node, variable)
+    high: np.ndarray
+    leaf: int  # a node this small is scanned whole
+
+
+def group_by(codes: np.ndarray) -> Groups:
+    """Rows by their code, which counts from 0 without holes."""
+    starts = np.append(0, np.cumsum(np.bincount(codes)))
+    return Groups(codes, np.argsort(codes, kind="stable"), starts)
+
+
+def collapse(values: np.ndarray) -> Groups:
+    """Group the columns of `values` that are identical, numbered by first appearance."""
+    bits = values.view(np.uint64)
+    hashes = np.zeros(values.shape[1], np.uint64)
+    for column in bits:
+        hashes = (hashes ^ column) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
+    groups = group_by(pd.factorize(hashes)[0])
+    first = groups.first[groups.of_row]
+    merged = np.flatnonzero(first != np.arange(len(first)))
+    if (bits[:, merged] != bits[:, first[merged]]).any():  # two rows share a hash by chance
+        exact = np.unique(bits, axis=1, return_inverse=True)[1]
+        return group_by(pd.factorize(exact)[0])
+    return groups
+
+
+def build(model: Model, rows: Rows, groups: Groups | None = None, leaf: int = LEAF) -> Index:
+    """Index `rows`. With `leaf` at least their number, a search is a plain scan."""
+    groups = collapse(rows.values) if groups is None else groups
+    order = groups.first
+    nodes = np.empty((2 * len(order), 3), np.int64)
+    prunes = not (model.rule == LOOKUP).any() and model.stretch == 1 and not model.root
+    count = _split(model, rows.values, order, nodes, leaf if prunes else len(order), np.empty(_SAMPLE))
+    nodes, rows = nodes[:count].copy(), take(rows, order)
+    low, high = np.empty((2, count, len(model.rule)))
+    if count > 1:
+        _measure(model, rows, nodes, low, high)
+    return Index(rows, groups.of_row[order], groups.members, groups.starts, nodes, low, high, leaf)
+
+
+@kernel
+def _split(
+    model: Model,
+    values: np.ndarray,
+    order: np.ndarray,
+    nodes: np.ndarray,
+    leaf: int,
+    sample: np.ndarray,
+) -> int:
+    """Reorder `order` into a tree, and return the number of nodes."""
+    nodes[0, 0], nodes[0, 1] = 0, len(order)
+    node, count = 0, 1
+    while node < count:
+        start, stop = nodes[node, 0], nodes[node, 1]
+        nodes[node, 2] = 0
+        if stop - start > leaf:
+            run = order[start:stop]
+            t = _widest(model, values, run)
+            middle = start + (len(run) // 2 if t < 0 else _partition(values[t], run, sample))
+            nodes[node, 2] = count
+            nodes[count, 0], nodes[count, 1] = start, middle
+            nodes[count + 1, 0], nodes[count + 1, 1] = middle, stop
+            count += 2
+        node += 1
+    return count
+
+
+@inner_kernel
+def _widest(model: Model, values: np.ndarray, run: np.ndarray) -> int:
+    """The variable that adds most to the distances in a sample of the run, or -1."""
+    best, widest = 0.0, -1
+    for t in range(len(model.rule)):
+        total, previous = 0.0, values[t, run[0]]
+        for s in range(1, _SAMPLE):
+            value = values[t, run[s * len(run) // _SAMPLE]]
+            total += scaled(abs(value - previous), 0.0, model.slope[t])
+            previous = value
+        if total * model.weight[t] > best:
+            best, widest = total * model.weight[t], t
+    return widest
+
+
+@inner_kernel
+def _partition(column: np.ndarray, run: np.ndarray, sample: np.ndarray) -> int:
+    """Put the lower half first, without parting equal values. Gaps go last."""
+    size = 0
+    for s in range(_SAMPLE):
+        value = column[run[s * len(run) // _SAMPLE]]
+        if not np.isnan(value):
+            place = size
+            while place > 0 and sample[place - 1] > value:
+                sample[place] = sample[place - 1]
+                place -= 1
+            sample[place] = value
+            size += 1
+    cut = 0
+    for s in range(1, size):
+        if sample[s] > sample[s - 1] and abs(2 * s - size) < abs(2 * cut - size):
+            cut = s
+    lower = 0
+    for j in range(len(run)):
+        row = run[j]
+        run[j], run[lower] = run[lower], row
+        lower += column[row] < sample[cut]
+    return lower
+
+
+@kernel
+def _measure(model: Model, rows: Rows, nodes: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
+    for node in range(len(nodes) - 1, -1, -1):
+        child = nodes[node, 2]
+        for t in range(len(model.rule)):
+            least, most = np.inf, -np.inf
+            if child:
+                least = min(low[child, t], low[child + 1, t])
+                most = max(high[child, t], high[child + 1, t])
+            else:
+                for j in range(nodes[node, 0], nodes[node, 1]):
+                    value = rows.values[t, j]
+                    if not np.isnan(value):
+                        margin = rows.extra[t, j] if model.rule[t] == PODANI else 0.0
+                        least, most = min(least, value - margin), max(most, value + margin)
+                    elif not model.donors:  # a skipped variable can add nothing, as a match does
+                        least, most = -np.inf, np.inf
+            low[node, t], high[node, t] = least, most

@@ -1,0 +1,225 @@
+"""The one computation under every distance: from one row to a block of rows.
+
+Every distance is a ratio, Σ top / Σ bottom over the variables. For Gower's, a variable adds
+w·d to the top and w to the bottom, or nothing to either where the pair is not compared on it.
+Each loop handles one variable and has no branch, so that it vectorises.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gowerlab.parallel import inner_kernel
+
+# How a variable's values are compared. Labels are coded 0, 1, 2..., so that SCALED with a
+# slope of 1 is also the mismatch rule.
+SCALED, NEIGHBOUR_WINDOW, PODANI, ASYMMETRIC, SQUARED, LOOKUP = range(6)
+
+BLOCK = 512
+TIE = 1e-12
+"""Distances this close are equal."""
+
+ROUNDING = 1e-9
+"""Slack in a count of mismatches, which is a ratio of weights."""
+
+
+class Model(NamedTuple):
+    """A fitted distance. The arrays have an entry per variable."""
+
+    rule: np.ndarray
+    weight: np.ndarray
+    slope: np.ndarray  # 1 / scale
+    window: np.ndarray
+    screens: np.ndarray  # whether it belongs to the conditional distance's first step
+    table_start: np.ndarray  # for LOOKUP: see `categorical.score_table`
+    table_width: np.ndarray
+    table_top: np.ndarray
+    table_bottom: np.ndarray
+    screening: int = 0  # how many variables screen
+    ceiling: float = 1.0
+    stretch: float = 1.0  # turns a mean over the variables into a sum
+    root: bool = False
+    either_side: bool = False  # windows and mismatch limits count from both rows
+    donors: bool = False  # a value that only the second row lacks counts as a full mismatch
+    excluded: float = 1.0  # the distance of a pair that fails the first step
+    undefined: float = np.nan
+
+
+class Rows(NamedTuple):
+    """Rows as a model sees them."""
+
+    values: np.ndarray  # (variable, row)
+    extra: np.ndarray  # likewise, if a rule needs it: window, half tie size or frequency class
+    limit: np.ndarray  # the most mismatches that each row accepts
+    gappy: np.ndarray  # whether each variable's weight can differ from pair to pair
+
+
+def take(rows: Rows, positions: np.ndarray) -> Rows:
+    values, extra, limit = (array.take(positions, axis=-1) for array in rows[:3])
+    return Rows(values, extra, limit, rows.gappy)
+
+
+def workspace() -> np.ndarray:
+    """Scratch rows for `block_distances`, one set per thread."""
+    return np.empty((5, BLOCK))
+
+
+@inner_kernel
+def scaled(difference: float, window: float, slope: float) -> float:
+    """One variable's distance. A NaN difference fails the comparison, and so gives 0."""
+    distance = difference * slope
+    distance = distance if distance < 1.0 else 1.0
+    return distance if difference > window else 0.0
+
+
+@inner_kernel
+def common_weight(model: Model, t: int, a: Rows, i: int, b: Rows) -> float:
+    """What variable t adds to the bottom of every pair alike, which spares a loop."""
+    return 0.0 if b.gappy[t] or np.isnan(a.values[t, i]) else model.weight[t]
+
+
+@inner_kernel
+def add_term(
+    model: Model, t: int, a: Rows, i: int, b: Rows, start: int, top: np.ndarray, bottom: np.ndarray
+) -> None:
+    """Add variable t, but for its `common_weight`, for row i of a and b's rows from `start`."""
+    x = a.values[t, i]
+    if np.isnan(x):
+        return
+    size = len(top)
+    y = b.values[t][start:]
+    rule, w, slope, window = model.rule[t], model.weight[t], model.slope[t], model.window[t]
+    if rule == LOOKUP:
+        classes = b.extra[t][start:]
+        width = model.table_width[t]
+        row = model.table_start[t] + np.int64(a.extra[t, i]) * width
+        tops, bottoms = model.table_top[row:], model.table_bottom[row:]
+        for j in range(size):
+            cell = np.uint32(0 if y[j] == x else np.int32(classes[j]))
+            top[j] += w * tops[cell]
+            bottom[j] += w * bottoms[cell]
+        return
+    if rule == PODANI:
+        own, others = a.extra[t, i], b.extra[t][start:]
+        for j in range(size):
+            top[j] += w * scaled(abs(x - y[j]) - (own + others[j]), 0.0, slope)
+    elif rule == SQUARED:
+        for j in range(size):
+            distance = scaled(abs(x - y[j]), 0.0, slope)
+            top[j] += w * distance * distance
+    elif rule == NEIGHBOUR_WINDOW and model.either_side:
+        own, others = a.extra[t, i], b.extra[t][start:]
+        for j in range(size):
+            top[j] += w * scaled(abs(x - y[j]), own if own > others[j] else others[j], slope)
+    else:
+        if rule == NEIGHBOUR_WINDOW:
+            window = a.extra[t, i]
+        for j in range(size):
+            top[j] += w * scaled(abs(x - y[j]), window, slope)
+    if b.gappy[t]:
+        # A gap fails any comparison; so does a trait's absence when x lacks it too.
+        least = 1.0 if rule == ASYMMETRIC and x == 0 else -np.inf
+        for j in range(size):
+            bottom[j] += w if y[j] >= least else 0.0
+
+
+@inner_kernel
+def add_terms(
+    model: Model, screens: bool, a: Rows, i: int, b: Rows, start: int, size: int, work: np.ndarray
+) -> None:
+    """One step's sums: the top in work[0] and the bottom in work[1]. work[2] is scratch."""
+    top, bottom, lacking = work[0][:size], work[1][:size], work[2][:size]
+    common, known, at_risk = 0.0, 0, 0
+    for t in range(len(model.rule)):
+        if model.screens[t] == screens and not np.isnan(a.values[t, i]):
+            common += common_weight(model, t, a, i, b)
+            known += 1
+            at_risk += b.gappy[t]
+    for j in range(size):
+        top[j] = 0.0
+        bottom[j] = common
+    charge_gaps = model.donors and at_risk > 0
+    if charge_gaps:
+        for j in range(size):
+            lacking[j] = 0.0
+    for t in range(len(model.rule)):
+        if model.screens[t] != screens:
+            continue
+        add_term(model, t, a, i, b, start, top, bottom)
+        if charge_gaps and b.gappy[t] and not np.isnan(a.values[t, i]):
+            gap_top, gap_bottom = gap_charge(model, t, a, i)
+            y = b.values[t][start:]
+            for j in range(size):
+                gap = 1.0 if np.isnan(y[j]) else 0.0
+                top[j] += gap * gap_top
+                bottom[j] += gap * gap_bottom
+                lacking[j] += gap
+    if charge_gaps and at_risk == known and not screens and np.isnan(model.undefined):
+        for j in range(size):
+            shared = 0.0 if lacking[j] == known else 1.0
+            top[j] *= shared
+            bottom[j] *= shared
+
+
+@inner_kernel
+def gap_charge(model: Model, t: int, a: Rows, i: int) -> tuple[float, float]:
+    """What a donor's gap in variable t adds to the top and the bottom: the worst mismatch."""
+    w = model.weight[t]
+    if model.rule[t] != LOOKUP:
+        return w, w
+    cell = model.table_start[t] + (np.int64(a.extra[t, i]) + 1) * model.table_width[t] - 1
+    return w * model.table_top[cell], w * model.table_bottom[cell]
+
+
+@inner_kernel
+def ratio(top: float, bottom: float, ceiling: float, undefined: float) -> float:
+    distance = top / bottom
+    distance = ceiling if distance > ceiling else distance
+    return undefined if np.isnan(distance) else distance
+
+
+@inner_kernel
+def qualifies(top: float, bottom: float, screening: int, limit: float) -> bool:
+    """The conditional distance's first step: at most `limit` mismatches."""
+    return top * screening <= (limit + ROUNDING) * bottom
+
+
+@inner_kernel
+def block_distances(
+    model: Model, a: Rows, i: int, b: Rows, start: int, work: np.ndarray, out: np.ndarray
+) -> None:
+    """Fill `out`, of at most BLOCK, with the distances from row i of a to b's rows from `start`.
+
+    The sums are left in work[0:2], and those of the conditional first step in work[2:4].
+    """
+    size = len(out)
+    for step in range(2 if model.screening else 1):
+        add_terms(model, step == 1, a, i, b, start, size, work[2 * step :])
+    top, bottom = work[0], work[1]
+    for j in range(size):
+        out[j] = ratio(top[j], bottom[j], model.ceiling, model.undefined)
+    if model.screening:
+        top, bottom, own, others = work[2], work[3], a.limit[i], b.limit[start:]
+        side = 1.0 if model.either_side else 0.0
+        for j in range(size):
+            limit = own if own > side * others[j] else others[j] * side
+            passes = qualifies(top[j], bottom[j], model.screening, limit)
+            out[j] = out[j] if passes else model.excluded
+    if model.stretch != 1.0:
+        for j in range(size):
+            out[j] *= model.stretch
+    if model.root:
+        for j in range(size):
+            out[j] = np.sqrt(out[j])
+
+
+@inner_kernel
+def single_term(
+    model: Model, t: int, a: Rows, i: int, b: Rows, start: int, top: np.ndarray, bottom: np.ndarray
+) -> None:
+    """Variable t's own top and bottom, where `add_term` adds them to the others'."""
+    common = common_weight(model, t, a, i, b)
+    for j in range(len(top)):
+        top[j] = 0.0
+        bottom[j] = common
+    add_term(model, t, a, i, b, start, top, bottom)

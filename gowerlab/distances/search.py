@@ -1,0 +1,261 @@
+"""The nearest rows of an index: all those tied with the k-th, then a list or a draw."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gowerlab.distances.index import Index
+from gowerlab.distances.kernels import (
+    BLOCK,
+    NEIGHBOUR_WINDOW,
+    PODANI,
+    TIE,
+    Model,
+    Rows,
+    block_distances,
+    qualifies,
+    scaled,
+    workspace,
+)
+from gowerlab.parallel import Progress, inner_kernel, kernel, over_rows
+
+EXCLUDED = 2.0
+"""Stands in a search for the 1 of a pair that fails the conditional step, so that it ranks last."""
+
+
+class Found(NamedTuple):
+    """What a search gives each query. A group of -1 means none."""
+
+    distances: np.ndarray  # (query, k), nearest first; no columns if drawing
+    positions: np.ndarray
+    drawn_group: np.ndarray  # empty if listing
+    drawn_distance: np.ndarray
+    ties: np.ndarray  # rows at the drawn distance
+
+
+class Request(NamedTuple):
+    k: int
+    enough: float  # stop as soon as the k-th distance is this small
+    furthest: float  # ignore rows beyond this
+    keys: np.ndarray  # each query's random bits, for a draw
+    mass: np.ndarray  # each group's chance in a draw
+
+
+class Scratch(NamedTuple):
+    work: np.ndarray
+    block: np.ndarray
+    best: np.ndarray
+    groups: np.ndarray
+    distances: np.ndarray
+    stack: np.ndarray
+    bounds: np.ndarray
+
+
+def list_nearest(
+    model: Model,
+    queries: Rows,
+    index: Index,
+    k: int,
+    enough: float = -1.0,
+    progress: Progress = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Distances and positions, nearest first and then in row order; NaN and -1 past the last."""
+    shape = (len(queries.limit), k)
+    none, no_counts = np.empty(0), np.empty(0, np.int64)
+    found = Found(np.full(shape, np.nan), np.full(shape, -1), no_counts, none, no_counts)
+    _run(model, queries, index, Request(k, enough, np.inf, np.empty(0, np.uint64), none), found, progress)
+    return found.distances, found.positions
+
+
+def draw_nearest(
+    model: Model, queries: Rows, index: Index, request: Request, progress: Progress = None
+) -> Found:
+    """Draw one group for each query from those as near as its k-th row, by their mass."""
+    n = len(queries.limit)
+    lists = np.empty((n, 0)), np.empty((n, 0), np.int64)
+    found = Found(*lists, np.full(n, -1), np.full(n, np.nan), np.zeros(n, np.int64))
+    _run(model, queries, index, request, found, progress)
+    return found
+
+
+def _run(
+    model: Model, queries: Rows, index: Index, request: Request, found: Found, progress: Progress
+) -> None:
+    model = model._replace(excluded=EXCLUDED)
+    n, groups, nodes = len(queries.limit), len(index.group), len(index.nodes)
+
+    def task(start: int, stop: int) -> int:
+        scratch = Scratch(
+            workspace(),
+            np.empty(BLOCK),
+            np.empty(request.k),
+            np.empty(groups, np.int64),
+            np.empty(groups),
+            np.empty(nodes + 1, np.int64),
+            np.empty(nodes + 1),
+        )
+        return _search(model, queries, start, stop, index, request, scratch, found)
+
+    # The first few queries show how well the bounds prune. Where they hardly do, long blocks
+    # beat short ones. The results are the same either way.
+    probes = min(n, 16)
+    visits = task(0, probes) / max(probes, 1)
+    if visits > groups / 4:
+        index = index._replace(leaf=max(index.leaf, 4 * BLOCK))
+    if n > probes:
+        work = (4 * visits + 100) * len(model.rule)
+        over_rows(lambda start, stop: task(start + probes, stop + probes), n - probes, work, progress)
+
+
+@kernel
+def _search(
+    model: Model,
+    queries: Rows,
+    start: int,
+    stop: int,
+    index: Index,
+    request: Request,
+    scratch: Scratch,
+    found: Found,
+) -> int:
+    visits = 0
+    for i in range(start, stop):
+        count, visited = _candidates(model, queries, i, index, request, scratch)
+        visits += visited
+        groups, distances = scratch.groups[:count], scratch.distances[:count]
+        if len(found.ties):
+            _draw(groups, distances, index, request, found, i)
+        else:
+            _list(groups, distances, index, found.distances[i], found.positions[i])
+    return visits
+
+
+@inner_kernel
+def _candidates(
+    model: Model, queries: Rows, i: int, index: Index, request: Request, scratch: Scratch
+) -> tuple[int, int]:
+    """Collect the groups within TIE of the k-th nearest row. Returns their count and the visits."""
+    best, stack, bounds = scratch.best, scratch.stack, scratch.bounds
+    for rank in range(len(best)):
+        best[rank] = np.inf
+    reach = request.furthest + TIE
+    count, visits, depth = 0, 0, 1
+    stack[0], bounds[0] = 0, 0.0
+    while depth and best[-1] > request.enough:
+        depth -= 1
+        if bounds[depth] > reach + TIE:
+            continue
+        node = stack[depth]
+        first, end, child = index.nodes[node, 0], index.nodes[node, 1], index.nodes[node, 2]
+        if child and end - first > index.leaf:
+            for side in range(2):
+                stack[depth + side] = child + side
+                bounds[depth + side] = _lower_bound(model, queries, i, index, child + side)
+            if bounds[depth] < bounds[depth + 1]:  # the nearer child goes on top
+                stack[depth], stack[depth + 1] = stack[depth + 1], stack[depth]
+                bounds[depth], bounds[depth + 1] = bounds[depth + 1], bounds[depth]
+            depth += 2
+            continue
+        visits += end - first
+        for start in range(first, end, BLOCK):
+            block = scratch.block[: min(BLOCK, end - start)]
+            block_distances(model, queries, i, index.rows, start, scratch.work, block)
+            within = 0
+            for j in range(len(block)):
+                within += block[j] <= reach
+            for j in range(len(block) if within else 0):
+                if block[j] <= reach:
+                    group = index.group[start + j]
+                    scratch.groups[count], scratch.distances[count] = group, block[j]
+                    count += 1
+                    _keep_best(best, block[j], index.starts[group + 1] - index.starts[group])
+                    reach = min(best[-1], request.furthest) + TIE
+    kept = 0
+    for c in range(count):
+        if scratch.distances[c] <= reach:
+            scratch.groups[kept], scratch.distances[kept] = scratch.groups[c], scratch.distances[c]
+            kept += 1
+    return kept, visits
+
+
+@inner_kernel
+def _keep_best(best: np.ndarray, distance: float, copies: int) -> None:
+    """Insert copies of a distance into the sorted list of the smallest."""
+    place = len(best) - 1
+    while place >= 0 and best[place] > distance:
+        best[place] = max(best[place - copies], distance) if place >= copies else distance
+        place -= 1
+
+
+@inner_kernel
+def _lower_bound(model: Model, queries: Rows, i: int, index: Index, node: int) -> float:
+    """The least that each variable can add to the top, over the most that the bottom can be."""
+    top, bottom, screen_top, screen_bottom = 0.0, 0.0, 0.0, 0.0
+    for t in range(len(model.rule)):
+        x = queries.values[t, i]
+        if np.isnan(x):
+            continue
+        gap, window = max(index.low[node, t] - x, x - index.high[node, t]), model.window[t]
+        if model.rule[t] == NEIGHBOUR_WINDOW:
+            window = queries.extra[t, i]
+        elif model.rule[t] == PODANI:
+            gap -= queries.extra[t, i]
+        least = model.weight[t] * scaled(gap, window, model.slope[t])
+        if model.screens[t]:
+            screen_top += least
+            screen_bottom += model.weight[t]
+        else:
+            top += least
+            bottom += model.weight[t]
+    if not qualifies(screen_top * (1 - TIE), screen_bottom, model.screening, queries.limit[i]):
+        return model.excluded
+    return top / bottom if top else 0.0
+
+
+@inner_kernel
+def _list(
+    groups: np.ndarray, distances: np.ndarray, index: Index, best: np.ndarray, positions: np.ndarray
+) -> None:
+    size = 0
+    for c in range(len(groups)):
+        distance = distances[c]
+        for member in range(index.starts[groups[c]], index.starts[groups[c] + 1]):
+            position, place = index.members[member], size
+            while place and (
+                best[place - 1] > distance
+                or (best[place - 1] == distance and positions[place - 1] > position)
+            ):
+                if place < len(best):
+                    best[place], positions[place] = best[place - 1], positions[place - 1]
+                place -= 1
+            if place == len(best):
+                break
+            best[place], positions[place] = distance, position
+            size = min(size + 1, len(best))
+
+
+@inner_kernel
+def _draw(
+    groups: np.ndarray, distances: np.ndarray, index: Index, request: Request, found: Found, i: int
+) -> None:
+    """A race of exponential times, which the order of the candidates cannot affect."""
+    earliest = np.inf
+    for c in range(len(groups)):
+        time = -np.log(_uniform(request.keys[i], groups[c])) / request.mass[groups[c]]
+        if time < earliest:
+            earliest = time
+            found.drawn_group[i], found.drawn_distance[i] = groups[c], distances[c]
+    for c in range(len(groups)):
+        if distances[c] == found.drawn_distance[i] or (
+            abs(distances[c] - found.drawn_distance[i]) <= TIE
+        ):
+            found.ties[i] += index.starts[groups[c] + 1] - index.starts[groups[c]]
+
+
+@inner_kernel
+def _uniform(key: np.uint64, counter: int) -> float:
+    """The SplitMix64 generator's value at any point of its stream, inside (0, 1)."""
+    bits = key + np.uint64(counter + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return (np.float64((bits ^ (bits >> np.uint64(31))) >> np.uint64(12)) + 0.5) / 2.0**52

@@ -1,0 +1,1 @@
+"""Making gaps and filling them."""

@@ -1,0 +1,81 @@
+"""Compiling kernels, and running them over ranges of rows in threads."""
+
+import inspect
+import zlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+import numba
+import numpy as np
+from numba.extending import is_jitted
+
+Progress = Callable[[float], None] | None
+"""Called with the share of the work that is done. It may raise to cancel the rest."""
+
+T = TypeVar("T")
+
+THREADS: int = min(numba.config.NUMBA_NUM_THREADS, joblib.cpu_count())
+
+# About a millisecond of kernel time, below which a thread costs more than it saves.
+_WORK_PER_TASK = 5e6
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """Compile once and cache on disk.
+
+    Kernels release the GIL and run in our own threads: numba's `parallel=True` aborts the
+    process when two browser tabs compute at once. They allocate nothing, so reference counting
+    (`_nrt`), whose atomic updates make threads wait for each other, is off.
+    """
+    # numba notices edits to a kernel's own file only, so the cache is named after its callees too.
+    callees = {inspect.getfile(f.py_func) for f in function.__globals__.values() if is_jitted(f)}
+    sources = b"".join(Path(file).read_bytes() for file in sorted(callees))
+    function.__qualname__ += f"_{zlib.crc32(sources):08x}"
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True} | options
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # no cache folder is writable, so every start compiles
+        return numba.njit(function, **options)
+
+
+def inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that only other kernels call. With no Python entry it compiles much sooner."""
+    return kernel(function, no_cpython_wrapper=True)
+
+
+def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An inner kernel whose sums may be reordered, so that they vectorise. NaN stays NaN."""
+    return kernel(function, no_cpython_wrapper=True, fastmath={"reassoc"})
+
+
+def over_rows(
+    task: Callable[[int, int], T], rows: int, work_per_row: float, progress: Progress = None
+) -> list[T]:
+    """Run `task(start, stop)` over consecutive ranges that cover `rows`; results in row order.
+
+    `work_per_row` counts comparisons of two values, and only decides how finely to split.
+    """
+    tasks = int(np.clip(rows * work_per_row / _WORK_PER_TASK, 1, min(max(rows, 1), 24 * THREADS)))
+    if tasks == 1:
+        return [task(0, rows)]
+    edges = [rows * step // tasks for step in range(tasks + 1)]
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        futures = [pool.submit(task, start, stop) for start, stop in pairwise(edges)]
+        results = []
+        for done, future in enumerate(futures, 1):
+            results.append(future.result())
+            if progress:
+                progress(done / tasks)
+        return results
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def part_of(progress: Progress, step: int, steps: int) -> Progress:
+    """The progress of one of several equal steps, counted from 0."""
+    return (lambda done: progress((step + done) / steps)) if progress else None

@@ -1,0 +1,1 @@
+"""The five variable types, their inference, and a column encoded as numbers."""

@@ -1,0 +1,81 @@
+"""What every public function asks of a table and its variables."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.errors import GowerLabError, counted, listing, quote, row_name
+from gowerlab.variables.encoding import numbers
+from gowerlab.variables.inference import infer_variables
+from gowerlab.variables.types import Variable, Variables
+
+
+def check_table(table: object, least_rows: int = 2) -> None:
+    if not isinstance(table, pd.DataFrame):
+        raise GowerLabError(f"Expected a pandas DataFrame; got {type(table).__name__}.")
+    if table.columns.has_duplicates:
+        twice = table.columns[table.columns.duplicated()].unique()
+        raise GowerLabError(f"More than one column is named {listing(twice)}. Rename them.")
+    if len(table) < least_rows:
+        raise GowerLabError(
+            f"The table has {counted(len(table), 'row')}, and this needs at least {least_rows}. "
+            "Load a table with more rows."
+        )
+
+
+def check_columns(table: pd.DataFrame, names: Iterable[Any], role: str) -> None:
+    if absent := [name for name in names if name not in table.columns]:
+        raise GowerLabError(
+            f"The table has no column {listing(absent)}, named in {role}. "
+            f"Its columns are {listing(table.columns, 12)}."
+        )
+
+
+def column_list(table: pd.DataFrame, names: Any, role: str) -> list[Any]:
+    """One name, several or None, as a checked list without repeats."""
+    several = pd.api.types.is_list_like(names)
+    listed = [] if names is None else list(dict.fromkeys(names)) if several else [names]
+    check_columns(table, listed, role)
+    return listed
+
+
+def resolve_variables(table: pd.DataFrame, variables: Variables | None) -> dict[Any, Variable]:
+    """The given variables, checked against the table, or else the inferred ones."""
+    if variables is None:
+        variables = infer_variables(table)
+    if not isinstance(variables, Mapping):
+        raise GowerLabError(
+            "variables must map each column to its type, such as {'age': gl.Numeric()}; "
+            f"got {type(variables).__name__}."
+        )
+    check_columns(table, variables, "the variables")
+    for name, variable in variables.items():
+        if not isinstance(variable, Variable):
+            raise GowerLabError(
+                f"The type of {quote(name)} must be gl.Numeric(), gl.Ordinal(levels), "
+                f"gl.Nominal(), gl.Binary() or gl.Asymmetric(present); got {variable!r}."
+            )
+    if not variables:
+        raise GowerLabError(
+            "No variable is in use. Tag at least one column that is not empty, an identifier "
+            "or free text."
+        )
+    return dict(variables)
+
+
+def survey_weights(table: pd.DataFrame, name: Any) -> np.ndarray:
+    """The named column as survey weights, or all ones for None."""
+    if name is None:
+        return np.ones(len(table))
+    check_columns(table, [name], "the survey weight")
+    weights = numbers(table[name])
+    if not (weights >= 0).all():
+        raise GowerLabError(
+            f"The survey weight {quote(name)} is missing or negative in "
+            f"{row_name((weights >= 0).argmin().item())}. Give every row a weight of 0 or more."
+        )
+    if not weights.any():
+        raise GowerLabError(f"The survey weight {quote(name)} is 0 in every row. Choose another.")
+    return weights

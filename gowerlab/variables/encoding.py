@@ -1,0 +1,139 @@
+"""A column of any pandas dtype as float64, with NaN for gaps."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.errors import GowerLabError, listing, quote, row_name
+from gowerlab.variables.types import Asymmetric, Binary, Numeric, Ordinal, Variable
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Numbers as they are, dates and durations in seconds, labels as positions in `labels`.
+
+    An asymmetric variable is 1 where present and 0 where absent, and has no labels.
+    """
+
+    values: np.ndarray
+    labels: Sequence[Hashable] = ()
+
+
+def encode(column: pd.Series, variable: Variable, known: Sequence[Hashable] = ()) -> Encoded:
+    """Check a column against its type and encode it.
+
+    `known` holds the labels of a column encoded earlier. They keep their codes, and unseen
+    labels follow them.
+    """
+    if isinstance(variable, Numeric):
+        return Encoded(numbers(column))
+    codes, labels = factorize(column)
+    if isinstance(variable, Ordinal):
+        by_label = _level_positions(column, codes, labels, variable)
+        labels = list(variable.levels)
+    elif isinstance(variable, Asymmetric):
+        by_label, labels = _presence(column, labels, variable), []
+    else:
+        if isinstance(variable, Binary):
+            _check_two_labels(column, labels, variable)
+        position = {label: code for code, label in enumerate(known)}
+        by_label = [position.setdefault(label, len(position)) for label in labels]
+        labels = list(position)
+    # A gap's code is -1, which picks the NaN at the end.
+    return Encoded(np.array([*by_label, np.nan])[codes], labels)
+
+
+def factorize(column: pd.Series) -> tuple[np.ndarray, list[Hashable]]:
+    """Codes (-1 for a gap) and the observed labels, in order of first appearance."""
+    try:
+        codes, labels = pd.factorize(column.array)
+    except (TypeError, NotImplementedError) as error:
+        raise GowerLabError(
+            f"Column {quote(column.name)} holds lists or other compound cells. "
+            "Give each cell one value, or leave the column out."
+        ) from error
+    return codes, labels.tolist()
+
+
+def is_time(column: pd.Series) -> bool:
+    """Whether the column holds dates or durations, which are encoded in seconds."""
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column) in ("date", "datetime", "datetime64", "timedelta")
+    return column.dtype.kind in "mM" or isinstance(column.dtype, pd.PeriodDtype)
+
+
+def numbers(column: pd.Series) -> np.ndarray:
+    """A numeric column's values, all finite or NaN."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object).infer_objects()
+    if column.dtype.kind in "biuf":
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+    elif is_time(column):
+        values = _seconds(column)
+    else:
+        values = _parse(column)
+    if np.isinf(values).any():
+        raise GowerLabError(
+            f"Column {quote(column.name)} is infinite in {row_name(np.isinf(values).argmax().item())}. "
+            "Correct the value or make it missing."
+        )
+    return values
+
+
+def _seconds(column: pd.Series) -> np.ndarray:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if column.dtype.kind != "m" and pd.api.types.infer_dtype(column) != "timedelta":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    return (pd.to_timedelta(column) / pd.Timedelta(1, "s")).to_numpy(dtype=float, na_value=np.nan)
+
+
+def _parse(column: pd.Series) -> np.ndarray:
+    codes, labels = factorize(column)
+    cells = pd.Series([str(cell) if isinstance(cell, complex) else cell for cell in labels])
+    parsed = pd.to_numeric(cells.astype(object), errors="coerce").to_numpy(dtype=float)
+    if np.isnan(parsed).any():
+        code = np.isnan(parsed).argmax()
+        raise GowerLabError(
+            f"Column {quote(column.name)} is tagged numeric, but "
+            f"{row_name((codes == code).argmax().item())} holds {quote(labels[code])}. "
+            "Correct the cell, make it missing, or tag the column nominal."
+        )
+    return np.append(parsed, np.nan)[codes]
+
+
+def _level_positions(
+    column: pd.Series, codes: np.ndarray, labels: list[Hashable], variable: Ordinal
+) -> list[int]:
+    position = {level: index for index, level in enumerate(variable.levels)}
+    for code, label in enumerate(labels):
+        if label not in position:
+            hint = " It differs from a level only in being text or a number." * (
+                str(label) in map(str, variable.levels)
+            )
+            raise GowerLabError(
+                f"Column {quote(column.name)} holds {quote(label)} in "
+                f"{row_name((codes == code).argmax().item())}, which is not among its levels "
+                f"({listing(variable.levels, 8)}).{hint} Add the level or correct the cell."
+            )
+    return [position[label] for label in labels]
+
+
+def _presence(column: pd.Series, labels: list[Hashable], variable: Asymmetric) -> list[int]:
+    _check_two_labels(column, labels, variable)
+    if len(labels) == 2 and variable.present not in labels:
+        raise GowerLabError(
+            f"Column {quote(column.name)} holds {listing(labels)}, but its “present” level is "
+            f"{variable.present!r}. Choose one of the two."
+        )
+    return [int(label == variable.present) for label in labels]
+
+
+def _check_two_labels(column: pd.Series, labels: list[Hashable], variable: Variable) -> None:
+    if len(labels) > 2:
+        raise GowerLabError(
+            f"Column {quote(column.name)} is tagged {variable.kind}, but has {len(labels):,} "
+            f"different values ({listing(labels)}). Merge them into two, or tag it nominal."
+        )

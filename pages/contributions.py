@@ -1,0 +1,3 @@
+from gowerlab.dashboard import show
+
+show.title("contributions", "")
