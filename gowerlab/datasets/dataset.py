@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gowerlab.variables.checks import check_table
-from gowerlab.variables.inference import infer_variables
+from gowerlab.datasets.options import Decision, ReadOptions
+from gowerlab.variables.checks import check_table, imputable
+from gowerlab.variables.inference import guess, infer_variables
 from gowerlab.variables.types import Variable
 
 
@@ -24,8 +25,14 @@ class Dataset:
         survey_weight: The column of survey weights, if any.
         not_applicable: True where a gap means "does not apply" and must not be imputed. Has the
             table's rows, and only the columns with such cells.
+        original: The file's cells as they came, in the table's rows.
+        decisions: What the reader chose, each with the option that overrides it.
+        options: The overrides that it was read with.
+        unused: The types of columns that are not in `variables`.
+        level_order: The order in which the file lists a column's labels.
+        descriptions: What the file says each column is.
         source: Where the data comes from, and its licence.
-        digest: SHA-256 of every cell, taken once.
+        digest: SHA-256 of the file and options, or else of every cell, taken once.
     """
 
     table: pd.DataFrame
@@ -34,6 +41,12 @@ class Dataset:
     identifier: Any = None
     survey_weight: Any = None
     not_applicable: pd.DataFrame | None = None
+    original: pd.DataFrame = field(default=None, repr=False)
+    decisions: list[Decision] = field(default_factory=list)
+    options: ReadOptions = field(default_factory=ReadOptions)
+    unused: dict[Any, Variable] = field(default_factory=dict)
+    level_order: dict[Any, list[Any]] = field(default_factory=dict)
+    descriptions: dict[Any, str] = field(default_factory=dict)
     source: str = ""
     digest: str = ""
 
@@ -41,9 +54,19 @@ class Dataset:
         check_table(self.table, least_rows=0)
         if self.variables is None:
             self.variables = infer_variables(self.table)
+        if self.original is None:
+            self.original = self.table
         if not self.digest:
             cells = pd.util.hash_pandas_object(self.table, index=False).to_numpy().tobytes()
             self.digest = hashlib.sha256(repr(self.table.dtypes.to_dict()).encode() + cells).hexdigest()
+
+    def type_of(self, name: Any) -> Variable:
+        """Any column's type, in use or not."""
+        return self.variables.get(name) or self.unused.get(name) or guess(self.table[name])[0]
+
+    def gaps(self) -> pd.DataFrame:
+        """True where a value is missing and may be imputed."""
+        return imputable(self.table, self.not_applicable)
 
     def row_names(self, positions: Any) -> list[str]:
         """What pages call these rows: their number from 1, and the identifier if there is one."""

@@ -13,6 +13,8 @@ from gowerlab.distances.kernels import LOOKUP, PODANI, Model, Rows, scaled, take
 from gowerlab.parallel import inner_kernel, kernel
 
 LEAF = 64
+FEW_QUERIES = 50
+FEW_GROUPS = 1000
 _SAMPLE = 31
 
 
@@ -61,18 +63,21 @@ def collapse(values: np.ndarray) -> Groups:
     return groups
 
 
-def build(model: Model, rows: Rows, groups: Groups | None = None, leaf: int = LEAF) -> Index:
-    """Index `rows`. With `leaf` at least their number, a search is a plain scan."""
+def build(model: Model, rows: Rows, groups: Groups | None = None, queries: float = np.inf) -> Index:
+    """Index `rows`. For a few `queries`, or where no bound holds, it is one leaf: a plain scan."""
     groups = collapse(rows.values) if groups is None else groups
     order = groups.first
-    nodes = np.empty((2 * len(order), 3), np.int64)
-    prunes = not (model.rule == LOOKUP).any() and model.stretch == 1 and not model.root
-    count = _split(model, rows.values, order, nodes, leaf if prunes else len(order), np.empty(_SAMPLE))
-    nodes, rows = nodes[:count].copy(), take(rows, order)
-    low, high = np.empty((2, count, len(model.rule)))
-    if count > 1:
+    bounded = LOOKUP not in model.rule and model.stretch == 1 and not model.root
+    if bounded and queries > FEW_QUERIES and len(order) > FEW_GROUPS:
+        nodes = np.empty((2 * len(order), 3), np.int64)
+        nodes = nodes[: _split(model, rows.values, order, nodes, LEAF, np.empty(_SAMPLE))].copy()
+    else:
+        nodes = np.array([[0, len(order), 0]])
+    rows = take(rows, order)
+    low, high = np.empty((2, len(nodes), len(model.rule)))
+    if len(nodes) > 1:
         _measure(model, rows, nodes, low, high)
-    return Index(rows, groups.of_row[order], groups.members, groups.starts, nodes, low, high, leaf)
+    return Index(rows, groups.of_row[order], groups.members, groups.starts, nodes, low, high, LEAF)
 
 
 @kernel

@@ -98,12 +98,12 @@ def _run(
 
     # The first few queries show how well the bounds prune. Where they hardly do, long blocks
     # beat short ones. The results are the same either way.
-    probes = min(n, 16)
-    visits = task(0, probes) / max(probes, 1)
+    probes = min(n, 16) if nodes > 1 else 0
+    visits = task(0, probes) / probes if probes else groups
     if visits > groups / 4:
         index = index._replace(leaf=max(index.leaf, 4 * BLOCK))
     if n > probes:
-        work = (4 * visits + 100) * len(model.rule)
+        work = (min(4 * visits, groups) + 100) * len(model.rule)
         over_rows(lambda start, stop: task(start + probes, stop + probes), n - probes, work, progress)
 
 

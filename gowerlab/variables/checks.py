@@ -79,3 +79,14 @@ def survey_weights(table: pd.DataFrame, name: Any) -> np.ndarray:
     if not weights.any():
         raise GowerLabError(f"The survey weight {quote(name)} is 0 in every row. Choose another.")
     return weights
+
+
+def imputable(table: pd.DataFrame, not_applicable: pd.DataFrame | None) -> pd.DataFrame:
+    """True at each gap that is not marked as not applicable."""
+    gaps = table.isna()
+    if not_applicable is not None:
+        if not isinstance(not_applicable, pd.DataFrame) or len(not_applicable) != len(table):
+            raise GowerLabError("not_applicable must be a DataFrame with the table's rows.")
+        for name in not_applicable.columns.intersection(table.columns):
+            gaps[name] &= ~not_applicable[name].to_numpy(dtype=bool)
+    return gaps

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from gowerlab.errors import GowerLabError, check_number, quote
+from gowerlab.errors import GowerLabError, check_choice, check_number, quote
 
 
 class _Weighted:
@@ -76,4 +76,11 @@ class Asymmetric(_Weighted):
 Variable = Numeric | Ordinal | Nominal | Binary | Asymmetric
 Variables = Mapping[Any, Variable]
 
-KINDS = ("numeric", "ordinal", "nominal", "binary", "asymmetric")
+KINDS: dict[str, Any] = {tag.kind: tag for tag in (Numeric, Ordinal, Nominal, Binary, Asymmetric)}
+
+
+def variable_from(fields: Mapping[str, Any]) -> Variable:
+    """A type from plain data: its kind under "type", and its arguments."""
+    arguments = dict(fields)
+    check_choice("A variable's type", kind := arguments.pop("type", None), KINDS)
+    return KINDS[kind](**arguments)

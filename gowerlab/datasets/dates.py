@@ -1,0 +1,68 @@
+"""Dates as people write them."""
+
+import numpy as np
+import pandas as pd
+
+_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?)?"
+_TIME = r"(?:,? |T)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([AaPp][Mm])?(?: UTC)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
+    r"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?[A-Za-z]{3,9}[.,]?[-/ ]?(?:\d{4}|\d\d)"
+    r"|[A-Za-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|[A-Za-z]{3,9}[- ]\d{4}|\d{4}-(?:0\d|1[0-2])"
+)
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
+_WRITTEN = rf"{_WEEKDAY}({_DAY})(?:{_TIME})?"
+_CLEAR = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %Y", "%Y %m")
+_ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
+
+LAST_SHORT_YEAR = 2039
+"""A two-digit year is read as the latest one up to this."""
+
+
+def looks_like_date(texts: pd.Series) -> np.ndarray:
+    return texts.str.fullmatch(f"{_ISO}|{_WRITTEN}").to_numpy(dtype=bool)
+
+
+def has_short_year(texts: pd.Series) -> bool:
+    return bool((looks_like_date(texts) & ~texts.str.contains(r"\d{4}").to_numpy()).any())
+
+
+def read_dates(texts: pd.Series) -> dict[str, np.ndarray]:
+    """Trimmed texts as dates under each order of day, month and year; NaT where they are not.
+
+    A time with an offset is converted to UTC.
+    """
+    iso = texts.str.fullmatch(_ISO).to_numpy()
+    clear = np.full(len(texts), np.datetime64("NaT"), "M8[us]")
+    clear[iso] = _parse(texts[iso], "ISO8601")
+    written = ~iso & looks_like_date(texts)
+    pieces = texts[written].str.extract(f"^{_WRITTEN}$")
+    days = pieces[0].str.replace(r"(\d)(?:st|nd|rd|th)\b", r"\1", regex=True)
+    days = days.str.replace(r"([A-Za-z]{3})[A-Za-z]*", r" \1 ", regex=True)
+    days = days.str.replace(r"[-/., ]+", " ", regex=True).str.strip()
+    codes, distinct = pd.factorize(days)
+    time = _time_of_day(pieces)
+    readings = {}
+    for order, formats in _ORDERS.items():
+        found = np.full(len(distinct), np.datetime64("NaT"), "M8[us]")
+        for form in (*formats, *_CLEAR):
+            left = np.isnat(found)
+            found[left] = _parse(pd.Series(distinct[left]), form)
+        readings[order] = clear.copy()
+        readings[order][written] = found[codes] + time
+    return readings
+
+
+def _parse(texts: pd.Series, form: str) -> np.ndarray:
+    dates = pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(None)
+    if "%y" in form:
+        dates = dates.mask(dates.dt.year > LAST_SHORT_YEAR, dates - pd.DateOffset(years=100))
+    return dates.to_numpy("M8[us]")
+
+
+def _time_of_day(pieces: pd.DataFrame) -> np.ndarray:
+    hours, minutes, seconds = (pieces[part].astype(float).fillna(0) for part in (1, 2, 3))
+    valid = (hours < 24) & (minutes < 60) & (seconds < 61)
+    hours = hours.mask(pieces[4].notna(), hours % 12 + 12 * (pieces[4].str.lower() == "pm"))
+    total = (3600 * hours + 60 * minutes + seconds).where(valid)
+    return pd.to_timedelta(total, unit="s").to_numpy("m8[us]")

@@ -1,0 +1,86 @@
+"""Numbers as people write them, and the words they write where there is none."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+NO_VALUE = frozenset(
+    {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", ".", "..", "-", "--", "–", "—", "?", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#wert!"}
+)
+
+_EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+_PLAIN = rf"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|[Ii]nf)"
+_UNIT = r"[$€£¥₹%]|USD|EUR|GBP|CHF"
+
+
+def _grammar(decimal: str) -> str:
+    point, group = re.escape(decimal), re.escape("," if decimal == "." else ".")
+    whole = (
+        rf"[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]{{0,2}}(?:[ '’][0-9]{{3}})+"
+    )
+    if decimal == ".":
+        whole += r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
+    return rf"[+-]?(?:(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+){_EXPONENT}|[Ii]nf)"
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Texts as numbers under each decimal mark; NaN where a text is not one."""
+
+    by_mark: dict[str, np.ndarray]
+    units: np.ndarray  # a currency or percent sign, or ""
+
+    @property
+    def is_number(self) -> np.ndarray:
+        return ~(np.isnan(self.by_mark["."]) & np.isnan(self.by_mark[","]))
+
+    def only(self, mark: str) -> np.ndarray:
+        """The texts that are a number under this mark and no other."""
+        return ~np.isnan(self.by_mark[mark]) & np.isnan(self.by_mark["," if mark == "." else "."])
+
+    @property
+    def twofold(self) -> np.ndarray:
+        point, comma = self.by_mark.values()
+        return (point < comma) | (point > comma)
+
+
+def read_numbers(texts: pd.Series) -> Readings:
+    """Read trimmed texts under both decimal marks."""
+    point, comma = np.full((2, len(texts)), np.nan)
+    units = np.full(len(texts), "", "U3")
+    # Nearly all cells are plain, and only one like 1.234 can mean something else.
+    plain = texts.str.fullmatch(_PLAIN).to_numpy()
+    point[plain] = _floats(texts[plain])
+    dot = texts.str.find(".").to_numpy() if plain.any() else np.full(len(texts), -1)
+    comma[dot < 0] = point[dot < 0]
+    rest = ~plain | ((dot > 0) & (texts.str.len().to_numpy() - dot == 4))
+    rest[rest] = texts[rest].str.contains("[0-9]").to_numpy()
+    if rest.any():
+        bare, units[rest] = _without_dress(texts[rest])
+        for mark, values in (".", point), (",", comma):
+            fits = bare.str.fullmatch(_grammar(mark)).to_numpy()
+            digits = bare[fits].str.replace(r"[ '’,]" if mark == "." else r"[ '’.]", "", regex=True)
+            values[np.flatnonzero(rest)[fits]] = _floats(digits.str.replace(",", "."))
+    return Readings({".": point, ",": comma}, units)
+
+
+def is_number(cells: list[str]) -> np.ndarray:
+    return read_numbers(pd.Series(cells, dtype="str").str.replace("[\xa0\u202f]", " ", regex=True)).is_number
+
+
+def _floats(texts: pd.Series) -> np.ndarray:
+    return texts.astype("float64[pyarrow]").to_numpy(dtype=float)
+
+
+def _without_dress(texts: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    """Take off a currency or percent sign, and write every kind of minus as a leading hyphen."""
+    units = np.full(len(texts), "", "U3")
+    dressed = texts.str.contains(_UNIT).to_numpy()
+    if dressed.any():
+        units[dressed] = texts[dressed].str.extract(f"({_UNIT})", expand=False).to_numpy()
+        texts = texts.str.replace(rf"^([-−(]?)(?:{_UNIT}) ?| ?(?:{_UNIT})(\)?)$", r"\1\2", regex=True)
+    texts = texts.str.replace(r"^[−–]", "-", regex=True).str.replace(r"^'", "", regex=True)
+    return texts.str.replace(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]+)-$", r"-\1\2", regex=True), units

@@ -1,0 +1,196 @@
+"""A file as a Dataset."""
+
+import hashlib
+import os
+import re
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.datasets import limits
+from gowerlab.datasets.binary import TYPED, WORKBOOKS, read_typed_file, read_workbook
+from gowerlab.datasets.columns import Column, TextColumn
+from gowerlab.datasets.dataset import Dataset
+from gowerlab.datasets.delimited import read_delimited
+from gowerlab.datasets.grid import Grid
+from gowerlab.datasets.layout import ROW_NAMES, find_table, unique_names
+from gowerlab.datasets.options import Decision, ReadOptions, read_options
+from gowerlab.datasets.typed_columns import read_typed
+from gowerlab.errors import GowerLabError, GowerLabWarning, quote
+from gowerlab.parallel import THREADS
+from gowerlab.variables.checks import check_columns
+from gowerlab.variables.inference import guess, looks_coded
+from gowerlab.variables.types import Binary, Nominal, Numeric
+
+DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".dat")
+SUFFIXES = DELIMITED + WORKBOOKS + TYPED
+
+Source = str | os.PathLike[str] | BinaryIO
+
+_WEIGHT_NAME = re.compile(r"(?i)(survey|sampl(e|ing)|design|person|household|final)[ _.]?(weight|wgt|wt)s?|pweight|wgt")
+
+
+def read_dataset(source: Source, **options: Any) -> Dataset:
+    """Read a CSV, TSV, TXT, Excel, ODS, SPSS, Stata, SAS or Parquet file, and tag its columns.
+
+    `source` is a path, or a binary file whose `name` gives the format. `options` override the
+    reader's decisions; `ReadOptions` lists them. A column with two possible readings, or with
+    stray text among its numbers, stays text and out of the variables, with a warning.
+    """
+    data = _read(source, options)
+    for question in _questions(data):
+        warnings.warn(question, GowerLabWarning, stacklevel=2)
+    return data
+
+
+def read_table(source: Source, **options: Any) -> pd.DataFrame:
+    """The table of `read_dataset` alone. A column that needs a choice is an error here."""
+    data = _read(source, options)
+    if questions := _questions(data):
+        raise GowerLabError("\n".join(questions[:10]))
+    return data.table
+
+
+def read_bytes(content: bytes, name: str, options: ReadOptions) -> Dataset:
+    limits.check_size(len(content))
+    suffix = Path(name).suffix.lower() or ".csv"
+    descriptions: dict[Any, str] = {}
+    if suffix in TYPED:
+        original, declared, labels = read_typed_file(content, suffix)
+        if original.empty:
+            raise GowerLabError("The file has no rows.")
+        names, decisions = unique_names([ROW_NAMES if n == "__index_level_0__" else str(n) for n in original])
+        original = original.set_axis(names, axis=1)
+        columns = {n: read_typed(n, original[n], said, options) for n, said in zip(names, declared, strict=True)}
+        descriptions = {name: label for name, label in zip(names, labels, strict=True) if label}
+    elif suffix in SUFFIXES:
+        reader = read_workbook if suffix in WORKBOOKS else read_delimited
+        grid, decisions = reader(content, suffix, options)
+        original, columns = _type_grid(grid, options, decisions)
+    else:
+        raise GowerLabError(f"Files that end in {quote(suffix)} cannot be read. Save it as one of {', '.join(SUFFIXES)}.")
+    digest = hashlib.sha256(content)
+    digest.update(repr(sorted(options.given().items())).encode())
+    decisions += _drop_row_numbers(columns, options)
+    table = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
+    skipped = {n: c.not_applicable for n, c in columns.items() if c.not_applicable is not None}
+    data = Dataset(
+        table,
+        {},
+        Path(name).name,
+        not_applicable=pd.DataFrame(skipped) if skipped else None,
+        original=original,
+        decisions=decisions,
+        options=options,
+        descriptions=descriptions,
+        digest=digest.hexdigest(),
+    )
+    for column_name, column in columns.items():
+        _tag(data, column_name, column)
+    return data
+
+
+def _read(source: Source, arguments: dict[str, Any]) -> Dataset:
+    options = read_options(arguments)
+    if isinstance(source, str | os.PathLike):
+        name, content = os.fspath(source), file_bytes(Path(source))
+    elif hasattr(source, "read"):
+        name, content = str(getattr(source, "name", "table.csv")), source.read(limits.FILE_BYTES + 1)
+    else:
+        raise GowerLabError(f"Expected a path or an open file; got {type(source).__name__}.")
+    data = read_bytes(content.encode() if isinstance(content, str) else content, name, options)
+    check_columns(data.original, options.columns(), "the reading options")
+    return data
+
+
+def file_bytes(path: Path) -> bytes:
+    try:
+        limits.check_size(path.expanduser().stat().st_size)
+        return path.expanduser().read_bytes()
+    except OSError as error:
+        raise GowerLabError(f"Cannot open {path}: {error.strerror}.") from error
+
+
+def _questions(data: Dataset) -> list[str]:
+    return [
+        f"Column {quote(d.column)}: {d.message} Pass "
+        + " or ".join(f"{d.option}={ {d.column: choice} }" for choice in d.choices)
+        + "."
+        for d in data.decisions
+        if d.status == "open"
+    ]
+
+
+def _type_grid(grid: Grid, options: ReadOptions, decisions: list[Decision]) -> tuple[pd.DataFrame, dict[str, Column]]:
+    layout = find_table(grid, options)
+    rows = layout.rows
+    unbroken = rows[-1] - rows[0] + 1 == len(rows)
+
+    def prepare(name: str) -> tuple[pd.Series, TextColumn]:
+        at = layout.columns[name]
+        texts = grid.columns[at]
+        cells = pd.Series(texts.slice(rows[0], len(rows)) if unbroken else texts.take(rows), dtype="str")
+        if grid.stored is None:
+            return cells, TextColumn(name, cells, file_rows, options)
+        stored = pd.Series(grid.stored[at][rows], dtype=object)
+        is_number = np.array([isinstance(cell, float) for cell in stored])
+        return stored, TextColumn(name, cells, file_rows, options, is_number)
+
+    file_rows = rows + grid.first_row
+    with ThreadPoolExecutor(THREADS) as pool:
+        cells, texts = zip(*pool.map(prepare, layout.columns), strict=True)
+        marks = {text.settled_mark() for text in texts} - {None}
+        # A file parted by commas or tabs has decimal points unless it shows otherwise.
+        semicolons = any(d.option == "separator" and d.value == ";" for d in decisions)
+        mark = marks.pop() if len(marks) == 1 else None if marks or semicolons else "plain"
+        columns = dict(zip(layout.columns, pool.map(lambda text: text.read(mark), texts), strict=True))
+    decisions += layout.decisions
+    return pd.DataFrame(dict(zip(layout.columns, cells, strict=True)), copy=False), columns
+
+
+def _drop_row_numbers(columns: dict[str, Column], options: ReadOptions) -> list[Decision]:
+    """R and pandas save their row numbers as a first column. It stays among the original cells."""
+    values = columns[ROW_NAMES].values if ROW_NAMES in columns and len(columns) > 1 else pd.Series()
+    if values.dtype.kind != "i" or values[0] not in (0, 1) or (np.diff(values) != 1).any():
+        return []
+    keep = bool(options.keep_row_numbers)
+    if not keep:
+        del columns[ROW_NAMES]
+    message = f"The unnamed first column only counts the rows, and is {'kept' if keep else 'left out'}."
+    return [Decision(message, "keep_row_numbers", keep)]
+
+
+def _tag(data: Dataset, name: str, column: Column) -> None:
+    variable, reason = guess(column.values)
+    decisions = column.decisions
+    if column.variable and reason != "empty":
+        variable = column.variable
+    elif isinstance(variable, Numeric) and column.values.dtype == "str":
+        variable = Nominal()  # the reader has already said why these are not numbers
+    elif column.order and isinstance(variable, Binary | Nominal) and len(column.order) > 2:
+        variable = Nominal()
+    elif isinstance(variable, Numeric) and looks_coded(column.values):
+        message = "Holds a few small whole numbers, tagged numeric. If they are codes, retag it."
+        decisions.append(Decision(message, column=name, status="check"))
+    if column.order:
+        data.level_order[name] = column.order
+    if reason in ("identifier", "free text"):
+        decisions = [replace(d, status="done") if d.status == "check" else d for d in decisions]
+    if any(decision.status == "open" for decision in decisions):
+        data.unused[name] = variable
+    elif reason:
+        data.unused[name] = variable
+        data.identifier = name if reason == "identifier" and data.identifier is None else data.identifier
+        what = {"empty": "is empty", "identifier": "looks like an identifier", "free text": "looks like free text"}
+        decisions.append(Decision(f"Not used, as it {what[reason]}.", column=name))
+    elif _WEIGHT_NAME.fullmatch(name) and data.survey_weight is None and column.values.dtype.kind in "if" and (column.values > 0).all():
+        data.unused[name], data.survey_weight = variable, name
+        decisions.append(Decision("Taken to be the survey weight.", column=name, status="check"))
+    else:
+        data.variables[name] = variable
+    data.decisions += decisions

@@ -1,0 +1,148 @@
+"""Changing a Dataset's tags, and keeping them when its file is read again."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.datasets.dataset import Dataset
+from gowerlab.errors import GowerLabError, check_choice, quote
+from gowerlab.variables.checks import survey_weights
+from gowerlab.variables.encoding import encode, factorize, numbers
+from gowerlab.variables.scales import natural_order
+from gowerlab.variables.types import KINDS, Asymmetric, Ordinal, Variable
+
+ROLES = ("used", "identifier", "survey weight", "ignored")
+MOST_LEVELS = 1000
+
+_PRESENT = ("yes", "y", "true", "present", "1", "1.0")
+
+
+def role_of(data: Dataset, name: Any) -> str:
+    if name in data.variables:
+        return "used"
+    return {data.identifier: "identifier", data.survey_weight: "survey weight"}.get(name, "ignored")
+
+
+def labels_of(data: Dataset, name: Any) -> list[Any]:
+    """A column's labels in the best order known: the tag's, the file's, or the natural one."""
+    variable = data.type_of(name)
+    if isinstance(variable, Ordinal):
+        return list(variable.levels)
+    labels = factorize(data.table[name])[1]
+    if len(labels) > MOST_LEVELS:
+        raise GowerLabError(
+            f"Column {quote(name)} has {len(labels):,} different values, too many to treat as "
+            "levels. Tag it numeric or nominal."
+        )
+    return data.level_order.get(name) or natural_order(labels)
+
+
+def as_kind(data: Dataset, name: Any, kind: str) -> Variable:
+    """A column's tag turned into another kind, with its weight and a first guess at its levels."""
+    check_choice("The type", kind, KINDS)
+    old = data.type_of(name)
+    if kind == old.kind:
+        return old
+    if kind == "ordinal":
+        return Ordinal(labels_of(data, name), old.weight)
+    if kind == "asymmetric":
+        counts = data.table[name].value_counts()
+        usual = [label for label in counts.index[:2].tolist() if str(label).lower() in _PRESENT]
+        return Asymmetric(next(iter(usual or counts.index[-1:].tolist()), True), old.weight)
+    return KINDS[kind](old.weight)
+
+
+def retag(data: Dataset, name: Any, role: str | None = None, variable: Variable | None = None) -> Dataset:
+    """A copy with one column's role or type changed. A tag that does not fit is refused."""
+    role, variable = role or role_of(data, name), variable or data.type_of(name)
+    check_choice("The role", role, ROLES)
+    if role == "used" or variable != data.type_of(name):
+        encode(data.table[name], variable)
+    if role == "survey weight":
+        survey_weights(data.table, name)
+    types = {**data.unused, **data.variables, name: variable}
+    used = {*data.variables, name} if role == "used" else data.variables.keys() - {name}
+
+    def holder(of: str, current: Any) -> Any:
+        return name if role == of else None if current == name else current
+
+    return replace(
+        data,
+        variables={column: types[column] for column in data.table if column in used},
+        unused={column: tag for column, tag in types.items() if column not in used},
+        identifier=holder("identifier", data.identifier),
+        survey_weight=holder("survey weight", data.survey_weight),
+    )
+
+
+Tag = tuple[str, Variable]
+
+
+def changed_tags(data: Dataset, as_read: Dataset) -> dict[Any, Tag]:
+    """The role and type of each column where they differ from the reader's."""
+    tags = {name: (role_of(data, name), data.type_of(name)) for name in data.table}
+    return {n: tag for n, tag in tags.items() if tag != (role_of(as_read, n), as_read.type_of(n))}
+
+
+def apply_tags(data: Dataset, tags: dict[Any, Tag]) -> tuple[Dataset, list[str]]:
+    """Apply the tags that fit, and say why each of the others does not."""
+    misfits = []
+    for name, (role, variable) in tags.items():
+        if name not in data.table:
+            misfits.append(f"There is no column {quote(name)}.")
+            continue
+        try:
+            data = retag(data, name, role, _without_lost_levels(data, name, variable))
+        except GowerLabError as refusal:
+            misfits.append(str(refusal))
+    return data, misfits
+
+
+def _without_lost_levels(data: Dataset, name: Any, variable: Variable) -> Variable:
+    """A level that has become a missing code is no longer a step of its scale."""
+    if not isinstance(variable, Ordinal):
+        return variable
+    codes = {str(code) for option in ("missing", "not_applicable") for code in data.options.of(option, name, ())}
+    levels = [level for level in variable.levels if str(level).removesuffix(".0") not in codes]
+    return Ordinal(levels or variable.levels, variable.weight)
+
+
+def with_weights(data: Dataset, weights: pd.Series) -> Dataset:
+    variables = {
+        name: replace(variable, weight=float(weights.get(name, variable.weight)))
+        for name, variable in data.variables.items()
+    }
+    return replace(data, variables=variables)
+
+
+def profile(table: pd.DataFrame) -> pd.DataFrame:
+    """For each column, the counts of a small histogram and a few words on its values."""
+    rows = {}
+    for name in table:
+        column = table[name].dropna()
+        if column.dtype.kind in "iuf":
+            column = column[np.isfinite(column)]
+        if column.dtype.kind in "iufM" and column.iloc[:2000].nunique() > 12:
+            counts = np.histogram(numbers(column), 16)[0]
+            style = "%Y-%m-%d" if column.dtype.kind == "M" else ",.7g"
+            words = f"{column.min():{style}} to {column.max():{style}}"
+        else:
+            tally = column.value_counts()
+            tally = tally.sort_index() if column.dtype.kind in "iufM" else tally
+            counts = tally.to_numpy()[:16]
+            words = ", ".join(str(label).removesuffix(".0") for label in tally.index[:6])
+            words += f", … ({len(tally):,} values)" * (len(tally) > 6)
+        rows[name] = {"counts": (counts / max(counts.max(initial=0), 1)).round(3).tolist(), "values": words}
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def gap_patterns(table: pd.DataFrame, most: int = 15) -> tuple[pd.DataFrame, np.ndarray]:
+    """The commonest combinations of gaps over the columns that have any, and their row counts."""
+    gaps = table.isna()
+    gaps = gaps.loc[:, gaps.any()]
+    patterns = pd.factorize(pd.util.hash_pandas_object(gaps, index=False))[0]
+    _, first, counts = np.unique(patterns, return_index=True, return_counts=True)
+    top = np.argsort(-counts, kind="stable")[:most]
+    return gaps.iloc[first[top]].reset_index(drop=True), counts[top]

@@ -1,0 +1,166 @@
+"""Tables as xlsx, Parquet and CSV files, in which text stays text."""
+
+import datetime
+import io
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+
+from gowerlab.datasets.dataset import Dataset
+from gowerlab.datasets.layout import ROW_NAMES
+from gowerlab.datasets.numerals import NO_VALUE, read_numbers
+from gowerlab.errors import GowerLabError, check_choice, quote
+
+FORMATS = ("xlsx", "csv", "parquet")
+
+_SHEET_ROWS, _CELL_LENGTH = 1_048_575, 32_767
+_FORMULA_START = r"\s*[=+\-@]"
+# Signed numbers and dashes that stand for a gap start like a formula, and are harmless.
+_HARMLESS = r"\s*(?:[+-] ?[$€£]?[0-9.,' ]*(?:[eE][+-]?[0-9]+)? ?[%€$£]?|-+|[+-][Ii]nf)\s*"
+
+
+def write_table(table: pd.DataFrame, file_format: str, separator: str = ",", decimal: str = ".") -> bytes:
+    """The table as a file. In CSV, text that a spreadsheet would run gets a leading apostrophe."""
+    check_choice("The format", file_format, FORMATS)
+    table = table.rename(columns=str)
+    if file_format == "xlsx":
+        return _xlsx(table)
+    if file_format == "parquet":
+        return table.apply(_one_type).to_parquet(index=False)
+    safe = table.apply(lambda column: _neutralised(column, decimal))
+    header = _neutralised(pd.Series(table.columns), decimal).replace(ROW_NAMES, "").tolist()
+    # The byte-order mark makes Excel read the file as UTF-8.
+    return safe.to_csv(index=False, header=header, sep=separator, decimal=decimal, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def formula_cells(table: pd.DataFrame) -> int:
+    """How many cells and column names a CSV file would neutralise."""
+    columns = [pd.Series(table.columns), *(column for _, column in table.items())]
+    return sum(int(_is_formula(column).sum()) for column in columns)
+
+
+def write_dataset(
+    data: Dataset,
+    file_format: str,
+    donated: dict[Any, tuple[np.ndarray, np.ndarray]] | None = None,
+    added: pd.DataFrame | None = None,
+    donors: Dataset | None = None,
+) -> bytes:
+    """The user's own cells, as they came, with results beside them.
+
+    Args:
+        donated: For each imputed column, the recipients' positions and their donors'.
+        added: New columns. One whose name is taken gets a number.
+        donors: The dataset that the donors are in, if it is another one.
+    """
+    said = {d.option: d.value for d in data.decisions if d.option in ("separator", "decimal")}
+    verbatim = file_format == "csv" and "separator" in said
+    table = data.original.copy() if verbatim else _as_values(data)
+    source = table if donors is None else _as_values(donors)
+    for name, (recipients, givers) in (donated or {}).items():
+        gifts = source[name].iloc[givers].to_numpy()
+        column = table[name] if name in table else pd.Series(index=table.index, dtype=object)
+        column = column.copy() if column.dtype == source[name].dtype else column.astype(object)
+        column.iloc[recipients] = gifts
+        table[name] = column
+    for name, column in () if added is None else added.items():
+        table[free_name(name, table)] = column.array
+    separator = said["separator"] or "," if verbatim else ","
+    comma = verbatim and separator != "," and said.get("decimal") == ","
+    return write_table(table, file_format, separator, "," if comma else ".")
+
+
+def free_name(name: str, table: pd.DataFrame) -> str:
+    candidates = (f"{name} ({copy})" if copy > 1 else name for copy in range(1, table.shape[1] + 2))
+    return next(candidate for candidate in candidates if candidate not in table)
+
+
+def _as_values(data: Dataset) -> pd.DataFrame:
+    """The original cells, with a text file's numbers and dates as such."""
+    if not any(decision.option == "separator" for decision in data.decisions):
+        return data.original.apply(lambda cells: cells.mask(cells == "") if cells.dtype == object else cells)
+    columns = {}
+    for name, cells in data.original.items():
+        values = data.table[name] if name in data.table else pd.to_numeric(cells)
+        cells = cells.mask(cells == "")
+        coded = values.isna() & cells.notna()
+        if values.dtype == "str":
+            values = cells
+        elif coded.any():
+            point, comma = read_numbers(cells[coded].str.strip()).by_mark.values()
+            codes = pd.Series(np.where(np.isnan(point), comma, point), cells.index[coded])
+            if codes.hasnans or values.dtype.kind == "M":
+                values, codes = values.astype(object), codes.astype(object).fillna(cells[coded])
+            values = values.mask(coded, codes)
+        columns[name] = values
+    return pd.DataFrame(columns)
+
+
+def _one_type(column: pd.Series) -> pd.Series:
+    """Parquet has one type a column: words for "no value" become nulls, and any other mix text."""
+    if column.dtype != object or not pd.api.types.infer_dtype(column).startswith("mixed"):
+        return column
+    bare = column.mask([isinstance(c, str) and c.strip().lower() in NO_VALUE for c in column]).infer_objects()
+    mixed = bare.dtype == object and pd.api.types.infer_dtype(bare).startswith("mixed")
+    return column.map(_plain_text, na_action="ignore").astype("str") if mixed else bare
+
+
+def _plain_text(cell: Any) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _is_formula(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind != "O":
+        return np.zeros(len(column), bool)
+    texts = column.astype("str")
+    suspect = texts.str.match(_FORMULA_START).to_numpy(dtype=bool, na_value=False, copy=True)
+    suspect[suspect] = ~texts[suspect].str.fullmatch(_HARMLESS).to_numpy(dtype=bool)
+    return suspect
+
+
+def _neutralised(column: pd.Series, decimal: str) -> pd.Series:
+    if column.dtype.kind == "f" and (column.dropna().abs() < 2**53).all() and (column.dropna() % 1 == 0).all():
+        return column.astype("Int64")
+    if column.dtype == object:
+        column = column.map(
+            lambda cell: _plain_text(cell).replace(".", decimal) if isinstance(cell, float) else cell, na_action="ignore"
+        )
+    formula = _is_formula(column)
+    return column.astype("str").mask(formula, "'" + column.astype("str")) if formula.any() else column
+
+
+def _xlsx(table: pd.DataFrame) -> bytes:
+    if len(table) > _SHEET_ROWS:
+        raise GowerLabError(f"A sheet holds at most {_SHEET_ROWS:,} rows. Choose CSV or Parquet.")
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True, "remove_timezone": True}) as book:
+        sheet = book.add_worksheet("data")
+        sheet.freeze_panes(1, 0)
+        bold = book.add_format({"bold": True})
+        day, moment = (book.add_format({"num_format": f}) for f in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+        for at, (name, column) in enumerate(table.items()):
+            sheet.write_string(0, at, name, bold)
+            sheet.set_column(at, at, min(max(len(name) + 2, 19 if column.dtype.kind == "M" else 11), 40))
+            known = np.flatnonzero(column.notna())
+            for row, cell in zip((known + 1).tolist(), column.iloc[known].tolist(), strict=True):
+                if isinstance(cell, bool):
+                    sheet.write_boolean(row, at, cell)
+                elif isinstance(cell, int | float) and abs(cell) < (10**15 if isinstance(cell, int) else np.inf):
+                    sheet.write_number(row, at, _Exact(cell))
+                elif isinstance(cell, datetime.date) and cell.year > 1900:
+                    timed = isinstance(cell, datetime.datetime) and cell.time() != datetime.time()
+                    sheet.write_datetime(row, at, cell, moment if timed else day)
+                elif len(text := str(cell)) <= _CELL_LENGTH:
+                    sheet.write_string(row, at, text)
+                else:
+                    raise GowerLabError(f"A cell of {quote(name)} is too long for a sheet. Choose CSV or Parquet.")
+    return file.getvalue()
+
+
+class _Exact(float):
+    """XlsxWriter formats numbers to 16 digits, and some need 17 to come back the same."""
+
+    def __format__(self, spec: str) -> str:
+        return float.__repr__(self).removesuffix(".0")

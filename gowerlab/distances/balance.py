@@ -1,0 +1,133 @@
+"""Weights under which every variable correlates equally with the distance."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance, resolve_distance
+from gowerlab.distances.fitting import fit
+from gowerlab.distances.matrices import among
+from gowerlab.distances.parts import pair_terms
+from gowerlab.distances.sampling import sample_pairs
+from gowerlab.errors import GowerLabError, check_integer, quote
+from gowerlab.variables.checks import check_table, resolve_variables
+from gowerlab.variables.types import Variables
+
+# The correlations under some weights, and their derivatives by each weight.
+Correlations = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def balance_weights(
+    table: pd.DataFrame,
+    variables: Variables | None = None,
+    distance: Distance | str | None = None,
+    *,
+    max_pairs: int | None = None,
+    seed: int = 0,
+) -> pd.Series:
+    """Weights, non-negative and summing to 1, that make the variables' correlations equal.
+
+    With C the covariance matrix of the variables' own distances and s their standard deviations,
+    C⁻¹s gives exactly equal correlations. Where that has a negative entry, or gaps make the
+    distance no weighted sum, the weights minimise the variance of the correlations instead. A
+    variable whose own distance never varies gets 0, and one tagged with weight 0 keeps it.
+
+    Args:
+        max_pairs: Above this many pairs, a sample of them is drawn with `seed`. By default as
+            many as make 20 million terms. `attrs` of the result holds the `pairs` used, whether
+            they were `sampled`, the `method`, and the `correlations` reached.
+    """
+    check_table(table)
+    variables, distance = resolve_variables(table, variables), resolve_distance(distance)
+    fitted = fit(table, {name: replace(v, weight=float(v.weight > 0)) for name, v in variables.items()}, distance)
+    if fitted.model.screening or fitted.model.root:
+        raise GowerLabError(
+            f"{quote(distance.label)} is not a weighted mean of its variables, so weights cannot "
+            "balance it. Choose a distance that is neither conditional nor Euclidean."
+        )
+    most = 20_000_000 // len(fitted.terms) if max_pairs is None else max_pairs
+    check_integer("max_pairs", most, 3)
+    model, rows = among(fitted)
+    first, second = sample_pairs(len(table), most, seed)
+    terms = pair_terms(model, rows, first, rows, second)
+    own = terms.by_variable
+    own[np.isinf(own)] = np.nan
+    varies = np.fmax.reduce(own) - np.fmin.reduce(own) > 1e-12
+    if not varies.any():
+        raise GowerLabError("No variable's distance varies between pairs, so there is nothing to balance.")
+    top, bottom, own = (array[:, varies] for array in (terms.top, terms.bottom, own))
+    weights, method = np.ones(varies.sum()), "constrained fit"
+    if (bottom == bottom[0]).all():
+        covariance = np.atleast_2d(np.cov(top, rowvar=False))
+        correlations = _of_weighted_sum(covariance)
+        closed = np.linalg.lstsq(covariance, np.sqrt(covariance.diagonal()), rcond=1e-12)[0]
+        if (closed >= 0).all() and np.ptp(correlations(closed)[0]) < 1e-9:
+            weights, method = closed, "closed form"
+    else:
+        correlations = _of_ratio(top, bottom, own)
+    if method != "closed form":
+        weights = _equalise(correlations, len(weights))
+    names = pd.Index(list(fitted.variables), tupleize_cols=False)[varies]
+    result = pd.Series(weights / weights.sum(), names, name="weight").reindex(list(variables), fill_value=0.0)
+    result.attrs = {
+        "method": method,
+        "pairs": len(first),
+        "sampled": len(first) < len(table) * (len(table) - 1) // 2,
+        "correlations": dict(zip(names, correlations(weights)[0].tolist(), strict=True)),
+    }
+    return result
+
+
+def _of_weighted_sum(covariance: np.ndarray) -> Correlations:
+    deviations = np.sqrt(covariance.diagonal())
+
+    def correlations(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        with_sum = covariance @ weights
+        variance = weights @ with_sum
+        r = with_sum / deviations / np.sqrt(variance)
+        return r, covariance / deviations[:, None] / np.sqrt(variance) - np.outer(r, with_sum) / variance
+
+    return correlations
+
+
+def _of_ratio(top: np.ndarray, bottom: np.ndarray, own: np.ndarray) -> Correlations:
+    """For distances whose bottom differs by pair. Each correlation is over its variable's pairs."""
+    kept = ~np.isnan(own).all(axis=1)
+    top, bottom, own = top[kept], bottom[kept], own[kept]
+    compared = (~np.isnan(own)).astype(float)
+    pairs = compared.sum(axis=0)
+    standard = np.nan_to_num((own - np.nanmean(own, axis=0)) / np.nanstd(own, axis=0))
+
+    def correlations(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        total = bottom @ weights
+        distance = top @ weights / total
+        change = (top - distance[:, None] * bottom) / total[:, None]
+        mean = distance @ compared / pairs
+        variance = np.maximum(distance**2 @ compared / pairs - mean**2, 1e-30)
+        r = distance @ standard / pairs / np.sqrt(variance)
+        centred = compared * (distance[:, None] - mean)
+        return r, (standard / np.sqrt(variance) - centred * (r / variance)).T @ change / pairs[:, None]
+
+    return correlations
+
+
+def _equalise(correlations: Correlations, count: int) -> np.ndarray:
+    from scipy.optimize import least_squares  # slow to import, and rarely needed
+
+    last: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
+
+    def centred(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if weights.tobytes() not in last:
+            last.clear()
+            r, slopes = correlations(weights)
+            # The last residual only fixes the weights' scale, which the correlations ignore.
+            residuals = np.append(r - r.mean(), weights.sum() - 1)
+            last[weights.tobytes()] = residuals, np.vstack([slopes - slopes.mean(axis=0), np.ones(count)])
+        return last[weights.tobytes()]
+
+    # A floor above 0 keeps every pair defined that is defined now.
+    return least_squares(
+        lambda w: centred(w)[0], np.full(count, 1 / count), lambda w: centred(w)[1], (1e-6, np.inf), "dogbox", ftol=1e-6, max_nfev=50
+    ).x

@@ -1,0 +1,171 @@
+"""A pair's distance taken apart, variable by variable."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance
+from gowerlab.distances.fitting import Fitted, fit
+from gowerlab.distances.kernels import (
+    Model,
+    Rows,
+    block_distances,
+    gap_charge,
+    single_term,
+    take,
+    workspace,
+)
+from gowerlab.distances.matrices import among, rectangle
+from gowerlab.distances.search import EXCLUDED
+from gowerlab.errors import check_integer
+from gowerlab.parallel import inner_kernel, kernel, over_rows
+from gowerlab.variables.types import Variables
+
+
+class PairTerms(NamedTuple):
+    """For some pairs, each variable's top, bottom and part, of shape (pair, variable)."""
+
+    top: np.ndarray
+    bottom: np.ndarray
+    part: np.ndarray
+    distance: np.ndarray
+    excluded: np.ndarray
+
+    @property
+    def by_variable(self) -> np.ndarray:
+        """Each variable's own distance; NaN where the pair is not compared on it."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.top / self.bottom
+
+
+def explain_pair(
+    table: pd.DataFrame,
+    first: int,
+    second: int,
+    variables: Variables | None = None,
+    distance: Distance | str | None = None,
+) -> pd.DataFrame:
+    """How the distance between two rows, given by position, comes about.
+
+    Returns a row per variable: `type`, the two values `first` and `second`, `weight`, the
+    variable's own `distance`, its `part`, and a `note` on why it is skipped or counts as it does.
+    The parts add up to the pair's entry in `pdist`, and are all NaN if that is undefined.
+
+    >>> people = pd.DataFrame({"sex": ["m", "f", "f"], "age": [20, 30, 60]})
+    >>> explain_pair(people, 0, 1)["part"].to_dict()
+    {'sex': 0.5, 'age': 0.125}
+    """
+    fitted = fit(table, variables, distance)
+    for position in first, second:
+        check_integer("A row's position", position, 0, len(table) - 1)
+    model, rows = among(fitted)
+    terms = pair_terms(model, rows, np.array([first]), rows, np.array([second]))
+    return explanation(fitted, terms, table, first, second)
+
+
+def neighbours_of(
+    table: pd.DataFrame,
+    row: int,
+    variables: Variables | None = None,
+    distance: Distance | str | None = None,
+    k: int = 5,
+) -> pd.DataFrame:
+    """The parts of one row's distances to its k nearest: a row per neighbour's position."""
+    fitted = fit(table, variables, distance)
+    check_integer("The row's position", row, 0, len(table) - 1)
+    model, rows = among(fitted)
+    distances = rectangle(model._replace(excluded=EXCLUDED), take(rows, np.array([row])), rows)[0]
+    distances[row] = np.nan
+    nearest = np.argsort(distances, kind="stable")[: min(k, np.isfinite(distances).sum())]
+    terms = pair_terms(model, rows, np.full(len(nearest), row), rows, nearest)
+    return pd.DataFrame(terms.part, nearest, list(fitted.variables))
+
+
+def explanation(fitted: Fitted, terms: PairTerms, table: pd.DataFrame, first: int, second: int) -> pd.DataFrame:
+    names = list(fitted.variables)
+    values = {side: [table[name].iloc[at] for name in names] for side, at in (("first", first), ("second", second))}
+    own = terms.by_variable[0]
+    notes = [
+        _note(values["first"][t], values["second"][t], own[t], term.screens, terms.excluded[0], fitted.variables[names[t]].kind)
+        for t, term in enumerate(fitted.terms)
+    ]
+    columns = {
+        "type": [variable.kind for variable in fitted.variables.values()],
+        **{side: np.array(cells, dtype=object) for side, cells in values.items()},
+        "weight": [variable.weight for variable in fitted.variables.values()],
+        "distance": own,
+        "part": terms.part[0],
+        "note": notes,
+    }
+    return pd.DataFrame(columns, pd.Index(names, name="variable", tupleize_cols=False))
+
+
+def _note(x: Any, y: Any, own: float, screens: bool, excluded: bool, kind: str) -> str:
+    if pd.isna(x) or pd.isna(y):
+        return "skipped: a value is missing" if np.isnan(own) else "the donor lacks it: a full mismatch"
+    if np.isnan(own):
+        return "skipped: absent in both rows" if kind == "asymmetric" else "skipped: it is constant"
+    if excluded:
+        return "over the mismatch limit" if screens and own else "not reached: too many mismatches" * (not screens)
+    if screens and own:
+        return "within the mismatch limit"
+    return "inside the window" if kind == "numeric" and own == 0 and x != y else ""
+
+
+def pair_terms(model: Model, a: Rows, first: np.ndarray, b: Rows, second: np.ndarray) -> PairTerms:
+    """Take apart the pairs (a[first[0]], b[second[0]]), (a[first[1]], b[second[1]]), ..."""
+    model = model._replace(excluded=EXCLUDED)
+    pairs, p = len(first), len(model.rule)
+    top, bottom, part = (np.empty((pairs, p)) for _ in range(3))
+    out = PairTerms(top, bottom, part, np.empty(pairs), np.empty(pairs, bool))
+    first, second = np.array(first, np.int64), np.array(second, np.int64)
+
+    def task(start: int, stop: int) -> None:
+        _fill(model, a, first, b, second, start, stop, workspace(), np.empty((2, 1)), out)
+
+    over_rows(task, pairs, 100 * p)
+    return out
+
+
+@inner_kernel
+def part_factors(model: Model, work: np.ndarray, distances: np.ndarray, factors: np.ndarray) -> None:
+    """What turns a variable's top into its part: factors[1] if it screens, else factors[0].
+
+    Follows `block_distances`, and puts 1 in the place of EXCLUDED. The 1 of an excluded pair is
+    split among the variables that mismatch.
+    """
+    top, screen_top, compared, screened = work[0], work[2], factors[0], factors[1]
+    for j in range(len(distances)):
+        excluded = model.screening > 0 and distances[j] == model.excluded
+        share = distances[j] / top[j] if top[j] > 0 else 0.0
+        compared[j] = 0.0 if excluded else share
+        screened[j] = 1 / screen_top[j] if excluded else 0.0
+        distances[j] = 1.0 if excluded else distances[j]
+
+
+@kernel
+def _fill(
+    model: Model,
+    a: Rows,
+    first: np.ndarray,
+    b: Rows,
+    second: np.ndarray,
+    start: int,
+    stop: int,
+    work: np.ndarray,
+    factors: np.ndarray,
+    out: PairTerms,
+) -> None:
+    for pair in range(start, stop):
+        i, j, distance = first[pair], second[pair], out.distance[pair : pair + 1]
+        block_distances(model, a, i, b, j, work, distance)
+        part_factors(model, work, distance, factors)
+        out.excluded[pair] = factors[1, 0] > 0
+        for t in range(len(model.rule)):
+            top, bottom = out.top[pair][t : t + 1], out.bottom[pair][t : t + 1]
+            single_term(model, t, a, i, b, j, top, bottom)
+            if model.donors and np.isnan(b.values[t, j]) and not np.isnan(a.values[t, i]):
+                top[0], bottom[0] = gap_charge(model, t, a, i)
+            part = top[0] * factors[np.int64(model.screens[t]), 0] if top[0] else 0.0
+            out.part[pair, t] = np.nan if np.isnan(distance[0]) else part

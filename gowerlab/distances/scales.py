@@ -1,0 +1,84 @@
+"""A fitted distance in the users' own units: scales, windows, exchange rates and outliers."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance, Distances
+from gowerlab.distances.contributions import fit_each
+from gowerlab.distances.fitting import fit
+from gowerlab.distances.gower import Gower, spread
+from gowerlab.distances.kernels import NEIGHBOUR_WINDOW
+from gowerlab.distances.matrices import among, rectangle
+from gowerlab.distances.parts import pair_terms
+from gowerlab.distances.sampling import sample_pairs
+from gowerlab.distances.terms import observed
+from gowerlab.variables.encoding import is_time, numbers
+from gowerlab.variables.types import Numeric, Variables
+
+_DAY = 86_400
+
+
+def in_units(column: pd.Series) -> np.ndarray:
+    """A numeric column's values, with dates and durations in days."""
+    return numbers(column) / (_DAY if is_time(column) else 1)
+
+
+def numeric_scales(table: pd.DataFrame, variables: Variables, distance: Distance) -> pd.DataFrame:
+    """A row per numeric variable that has values. Dates are in days.
+
+    Columns: `median`, `range`, `iqr`; the fitted `scale`; the `window` around the median and a
+    neighbour window's `k`; `exchange`, the difference that counts as much as a mismatch of weight
+    1; `outliers`, the values over 3 IQR beyond the quartiles; `inner_range`, the range without
+    them; and `extreme`, the position of the value furthest from the median.
+    """
+    rows = {}
+    for name, variable in variables.items():
+        values = in_units(table[name]) if isinstance(variable, Numeric) and variable.weight else np.empty(0)
+        ordered = np.sort(observed(values))
+        if not len(ordered):
+            continue
+        term = (distance if isinstance(distance, Gower) else Gower()).term(variable, ordered)
+        low, median, high = np.quantile(ordered, [0.25, 0.5, 0.75])
+        reach = 3 * (high - low) or np.inf
+        inner = ordered[(ordered >= low - reach) & (ordered <= high + reach)]
+        radius = term.place(np.array([median]))[1]
+        rows[name] = {
+            "median": median,
+            "range": spread(ordered, "range"),
+            "iqr": spread(ordered, "iqr"),
+            "scale": term.scale,
+            "window": term.window if radius is None else radius[0],
+            "k": term.neighbours if term.rule == NEIGHBOUR_WINDOW else np.nan,
+            "exchange": term.scale / variable.weight,
+            "outliers": len(ordered) - len(inner),
+            "inner_range": np.ptp(inner),
+            "extreme": np.nanargmax(np.abs(values - median)),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def difference_curves(column: pd.Series, distances: Distances, points: int = 500) -> pd.DataFrame:
+    """One variable's distance from its median, by difference (the index) and by distance."""
+    table = pd.DataFrame({"x": in_units(column)})
+    median, whole = table["x"].median(), table["x"].max() - table["x"].min()
+    # Windows are narrow beside the range, so the steps start small.
+    differences = (whole or 1.0) * np.linspace(0, 1, points) ** 2
+    curves = {}
+    for label, fitted in fit_each(table, {"x": Numeric()}, distances)[0].items():
+        here, there = (fitted.place(pd.DataFrame({"x": x})) for x in ([median], median + differences))
+        curves[label] = rectangle(fitted.model, here, there)[0]
+    return pd.DataFrame(curves, pd.Index(differences, name="difference"))
+
+
+def own_distances(
+    table: pd.DataFrame, variables: Variables, distance: Distance, pairs: int, seed: int = 0
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """For up to this many pairs, each variable's own distance, and the whole distance."""
+    fitted = fit(table, variables, distance)
+    model, rows = among(fitted)
+    first, second = sample_pairs(len(table), pairs, seed)
+    terms = pair_terms(model, rows, first, rows, second)
+    names: list[Any] = list(fitted.variables)
+    return pd.DataFrame(terms.by_variable, columns=names), terms.distance

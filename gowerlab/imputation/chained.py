@@ -1,0 +1,76 @@
+"""Multiple imputation by chained equations, with predictive mean matching for every type.
+
+Each step draws a bootstrap sample of the rows that have a variable, regresses it (or its
+dummies) on the others there, and gives each gap the value of one of the sampled rows with the
+nearest prediction. The bootstrap carries the uncertainty of both the model and the donors, which
+makes the imputations proper.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from gowerlab.imputation.incomplete import Incomplete
+from gowerlab.imputation.random_donor import impute_random
+
+ITERATIONS = 5
+DONORS = 5
+MOST_LABELS = 20
+MOST_PREDICTORS = 40
+MOST_DIMENSIONS = 6
+
+
+def impute_chained(data: Incomplete, rng: np.random.Generator) -> np.ndarray:
+    completed = impute_random(data, rng)
+    features = [data.features(t, MOST_LABELS) for t in range(len(completed))]
+    edges = np.cumsum([0] + [f.width for f in features])
+    design = np.hstack([*(f.of(column) for f, column in zip(features, completed, strict=True)), np.ones((completed.shape[1], 1))])
+    gappy = np.flatnonzero(data.gaps.any(axis=1))
+    own = {t: np.arange(edges[t], edges[t + 1]) for t in gappy}
+    predictors = _predictors(design, own)
+    rows = {t: (np.flatnonzero(data.gaps[t]), np.flatnonzero(~data.gaps[t])) for t in gappy}
+    # With gaps in one variable only, no step depends on an earlier one.
+    for _ in range(ITERATIONS if len(gappy) > 1 else 1):
+        for t in gappy:
+            recipients, known = rows[t]
+            pool = known[np.sort(rng.integers(len(known), size=len(known)))]
+            donors = pool[_match(design, pool, recipients, predictors[t], own[t], rng)]
+            completed[t, recipients] = completed[t, donors]
+            design[recipients, edges[t] : edges[t + 1]] = design[donors, edges[t] : edges[t + 1]]
+    return completed
+
+
+def _predictors(design: np.ndarray, own: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
+    """For each variable, the other columns that correlate most with it, and the intercept."""
+    strengths = np.abs(design.T @ design)
+    strengths[-1] = np.inf
+    chosen = {}
+    for t, columns in own.items():
+        ranked = np.argsort(-strengths[:, columns].max(axis=1), kind="stable")
+        chosen[t] = ranked[~np.isin(ranked, columns)][: MOST_PREDICTORS + 1]
+    return chosen
+
+
+def _match(
+    design: np.ndarray, pool: np.ndarray, recipients: np.ndarray, x: np.ndarray, y: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """For each recipient, a place in the pool."""
+    used = np.concatenate([x, y])
+    wide = design.shape[1] > len(used)
+    sample = design[np.ix_(pool, used)] if wide else design.take(pool, axis=0)
+    products = sample.T @ sample if wide else (sample.T @ sample)[np.ix_(used, used)]
+    gram, moments = products[: len(x), : len(x)], products[: len(x), len(x) :]
+    # A ridge of one row's worth keeps small and collinear samples solvable.
+    slopes = np.linalg.solve(gram + np.eye(len(x)), moments)
+    if len(y) > MOST_DIMENSIONS:
+        slopes = slopes @ np.linalg.eigh(moments.T @ slopes)[1][:, -MOST_DIMENSIONS:]
+    coefficients = np.zeros((design.shape[1], slopes.shape[1]))
+    coefficients[x] = slopes
+    offered = sample[:, : len(x)] @ slopes if wide else sample @ coefficients
+    wanted = design.take(recipients, axis=0) @ coefficients
+    # A speck of noise on both sides, so that equal predictions do not all get the same donors.
+    offered += 1e-9 * rng.random(offered.shape)
+    wanted += 1e-9 * rng.random(wanted.shape)
+    k = min(DONORS, max(len(pool) // 4, 1))
+    tree = KDTree(offered, leafsize=64, balanced_tree=False, compact_nodes=False)
+    nearest = tree.query(wanted, range(1, k + 1))[1]
+    return nearest[np.arange(len(recipients)), rng.integers(k, size=len(recipients))]

@@ -1,0 +1,72 @@
+"""Drawing each recipient's donor from one pool."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gowerlab.distances.conditional import with_limits
+from gowerlab.distances.index import Groups, build, collapse
+from gowerlab.distances.kernels import Model, Rows, take
+from gowerlab.distances.search import EXCLUDED, Request, draw_nearest
+from gowerlab.imputation.pools import Pool
+from gowerlab.parallel import Progress
+
+
+class Matches(NamedTuple):
+    """Each recipient's donor, or -1, with their distance and the donors tied at it."""
+
+    recipient: np.ndarray
+    donor: np.ndarray
+    distance: np.ndarray
+    ties: np.ndarray
+
+
+class Lots(NamedTuple):
+    """Each row's own random numbers, so that its draw depends on nothing but its position."""
+
+    keys: np.ndarray
+    uniforms: np.ndarray
+
+
+def draw_lots(n: int, rng: np.random.Generator) -> Lots:
+    bits = rng.bit_generator.random_raw((n, 2))
+    return Lots(bits[:, 0], (bits[:, 1] >> np.uint64(11)) / 2.0**53)
+
+
+def pool_rows(model: Model, rows: Rows, pool: Pool) -> tuple[Model, Rows, Rows]:
+    """The model for a donor search, the recipients with their mismatch limits, and the donors."""
+    model = model._replace(donors=True)
+    donors = take(rows, pool.donors)
+    return model, with_limits(model, take(rows, pool.recipients), donors), donors
+
+
+def draw_donors(
+    model: Model,
+    rows: Rows,
+    pool: Pool,
+    lots: Lots,
+    k: int = 1,
+    weights: np.ndarray | None = None,
+    furthest: float = np.inf,
+    groups: Groups | None = None,
+    progress: Progress = None,
+) -> Matches:
+    """Draw among the k nearest donors and any tied with the last, in proportion to `weights`.
+
+    `groups` are the pool's identical donors, if they are known from another distance.
+    """
+    model, recipients, donors = pool_rows(model, rows, pool)
+    groups = collapse(donors.values) if groups is None else groups
+    chances = np.ones(len(pool.donors)) if weights is None else weights[pool.donors]
+    running = np.zeros(len(chances) + 1)
+    np.cumsum(chances[groups.members], out=running[1:])
+    mass = np.bincount(groups.of_row, chances)
+    # A donor that fails the conditional step is no donor.
+    furthest = min(furthest, EXCLUDED / 2 if model.screening else np.finfo(float).max)
+    request = Request(min(k, len(chances)), -1.0, float(furthest), lots.keys[pool.recipients], mass)
+    found = draw_nearest(model, recipients, build(model, donors, groups, len(pool.recipients)), request, progress)
+    group = np.maximum(found.drawn_group, 0)
+    point = running[groups.starts[group]] + lots.uniforms[pool.recipients] * mass[group]
+    member = np.minimum(running.searchsorted(point, side="right"), groups.starts[group + 1]) - 1
+    donor = np.where(found.drawn_group < 0, -1, pool.donors[groups.members[member]])
+    return Matches(pool.recipients, donor, found.drawn_distance, found.ties)

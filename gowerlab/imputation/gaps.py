@@ -1,0 +1,115 @@
+"""Hiding known values, at random or in a way that depends on the data."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.sampling import generator
+from gowerlab.errors import GowerLabError, check_choice, check_number, listing, quote
+from gowerlab.variables.checks import check_columns, check_table, column_list
+from gowerlab.variables.encoding import is_time, numbers
+from gowerlab.variables.types import Numeric, Variable, Variables
+
+MECHANISMS = {
+    "mcar": "completely at random",
+    "mar": "at random, given another column",
+    "mnar": "not at random: depending on the hidden value",
+}
+
+
+def make_gaps(
+    table: pd.DataFrame,
+    rate: float = 0.15,
+    mechanism: str = "mcar",
+    seed: int = 0,
+    *,
+    columns: Any = None,
+    driver: Any = None,
+    categories: Collection[Any] | None = None,
+    variables: Variables | None = None,
+) -> pd.DataFrame:
+    """A copy with a share of the known cells hidden.
+
+    Args:
+        rate: The share to hide, rounded to whole cells over all the columns together.
+        mechanism: "mcar" hides uniformly, "mar" in proportion to the driver, and "mnar" in
+            proportion to the cell's own value. Values at or below 0 get no chance.
+        columns: Where to hide; by default everywhere.
+        driver: For "mar"; by default the first numeric column, else the first. It gets no gaps.
+        categories: The labels that make hiding three times as likely, where it depends on a
+            categorical column; by default that column's most frequent one.
+        variables: Types, so that numbers tagged as categories count as such.
+
+    >>> int(make_gaps(pd.DataFrame({"x": range(20)}), rate=0.25).isna().sum().sum())
+    5
+    """
+    check_table(table, least_rows=1)
+    check_choice("mechanism", mechanism, MECHANISMS)
+    names = column_list(table, columns, "columns") or list(table.columns)
+    types = variables or {}
+    if mechanism == "mar":
+        driver = default_driver(table, names, types) if driver is None else driver
+        check_columns(table, [driver], "driver")
+        names = [name for name in names if name != driver]
+        if not names:
+            raise GowerLabError(f"The driver {quote(driver)} gets no gaps. Name another column as the driver.")
+    chances = np.array(
+        [hiding_chances(table, name, mechanism, driver, categories, types) for name in names]
+    )
+    known = table[names].notna().to_numpy().T
+    # Each column is to lose about the same share, whatever its units.
+    chances *= (known.sum(axis=1) / np.maximum(chances.sum(axis=1), 1e-300))[:, None]
+    hidden = np.zeros(chances.shape, bool)
+    hidden.flat[draw_hidden(chances.ravel(), known.sum(), rate, generator(seed, 3))] = True
+    result = table.copy()
+    for name, mask in zip(names, hidden, strict=True):
+        column = table[name]
+        if mask.any():
+            inexact = column.dtype.kind == "b" or (column.dtype.kind in "iu" and column.abs().max() >= 2**53)
+            result[name] = (column.convert_dtypes() if inexact else column).mask(mask)
+    return result
+
+
+def default_driver(table: pd.DataFrame, names: list[Any], types: Variables) -> Any:
+    return next((name for name in names if _is_amount(table[name], types.get(name))), names[0])
+
+
+def hiding_chances(
+    table: pd.DataFrame, name: Any, mechanism: str, driver: Any, categories: Collection[Any] | None, types: Variables
+) -> np.ndarray:
+    """Each row's relative chance of losing its value in one column."""
+    known = table[name].notna().to_numpy()
+    if mechanism == "mcar":
+        return known.astype(float)
+    cause = table[driver if mechanism == "mar" else name]
+    if _is_amount(cause, types.get(cause.name)):
+        return known * np.fmax(numbers(cause), 0)
+    favoured = cause.isin(cause.mode().iloc[:1] if categories is None else list(categories))
+    if categories is not None and mechanism == "mar" and not favoured.any():
+        raise GowerLabError(f"Column {quote(cause.name)} never holds {listing(categories)}.")
+    return known * cause.notna().to_numpy() * np.where(favoured, 3.0, 1.0)
+
+
+def draw_hidden(chances: np.ndarray, known: int, rate: float, rng: np.random.Generator) -> np.ndarray:
+    """Positions, drawn without replacement in proportion to their chances."""
+    check_number("rate", rate, 0, 1)
+    count, eligible = round(rate * known), np.count_nonzero(chances)
+    if count > eligible:
+        raise GowerLabError(
+            f"Only {eligible:,} of the {known:,} known values can be hidden in this way, since a "
+            f"driver that is missing, 0 or negative gives no chance, and {count:,} are asked for. "
+            "Lower the rate, or choose another mechanism or driver."
+        )
+    return weighted_draw(chances, count, rng)
+
+
+def weighted_draw(chances: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """The same as drawing one by one, each time in proportion to the chances that are left."""
+    speeds = chances / rng.exponential(size=len(chances))
+    return np.sort(np.argpartition(-speeds, max(count - 1, 0))[:count])
+
+
+def _is_amount(column: pd.Series, variable: Variable | None) -> bool:
+    return isinstance(variable, Numeric) if variable else column.dtype.kind in "iuf" or is_time(column)

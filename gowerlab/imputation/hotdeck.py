@@ -1,0 +1,185 @@
+"""Nearest-neighbour hot deck: each recipient takes its missing values from a similar row."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance
+from gowerlab.distances.index import collapse
+from gowerlab.distances.sampling import generator
+from gowerlab.errors import GowerLabError, check_integer, check_number
+from gowerlab.imputation.capped import assign_donors, check_cap
+from gowerlab.imputation.deck import Deck, lay_out, row_mask
+from gowerlab.imputation.donors import Matches, draw_donors, draw_lots
+from gowerlab.parallel import Progress, part_of
+from gowerlab.variables.checks import check_table, survey_weights
+from gowerlab.variables.types import Variables
+
+
+@dataclass(eq=False)
+class HotDeck:
+    """
+    Attributes:
+        table: The completed table.
+        matches: A row per filled recipient: `recipient` and `donor` (positions), `distance`,
+            `ties` (the donors at that distance) and `classes` (how many class variables they share).
+        unfilled: The other recipients: `recipient` and `reason`.
+        imputed: True at each filled cell, with a column per target.
+        optimal: With `max_uses`, whether the total distance is proven to be the least.
+    """
+
+    table: pd.DataFrame
+    matches: pd.DataFrame
+    unfilled: pd.DataFrame
+    imputed: pd.DataFrame
+    optimal: bool
+    seed: int
+    deck: Deck = field(repr=False)
+
+    def donated(self) -> dict[Any, tuple[np.ndarray, np.ndarray]]:
+        """For each target, the positions of those who received it and of their donors."""
+        recipients, donors = self.matches["recipient"].to_numpy(), self.matches["donor"].to_numpy()
+        masks = dict(zip(self.deck.targets, self.deck.lacks[:, recipients], strict=True))
+        return {name: (recipients[mask], donors[mask]) for name, mask in masks.items()}
+
+    def audit(self) -> pd.DataFrame:
+        """Columns to hand over with the table: a flag per target, the donor's row from 1, the distance."""
+        by_row = self.matches.set_index("recipient").reindex(range(len(self.table)))
+        flags = {f"{name}_imputed": column.to_numpy(dtype=int) for name, column in self.imputed.items()}
+        added = {"donor_row": (by_row["donor"] + 1).astype("Int64").array, "donor_distance": by_row["distance"].array}
+        return pd.DataFrame(flags | added, self.table.index)
+
+
+def hotdeck(
+    table: pd.DataFrame,
+    targets: Any,
+    variables: Variables | None = None,
+    distance: Distance | str | None = None,
+    classes: Any = None,
+    max_uses: int | None = None,
+    seed: int = 0,
+    *,
+    k: int = 1,
+    weights: Any = None,
+    max_distance: float | None = None,
+    widen: bool = False,
+    recipients: Any = None,
+    donors: Any = None,
+    donor_table: pd.DataFrame | None = None,
+    not_applicable: pd.DataFrame | None = None,
+    progress: Progress = None,
+) -> HotDeck:
+    """Fill the gaps in `targets` from each recipient's nearest donor.
+
+    One donor gives all that a recipient lacks. Donors are compared on the variables that the
+    recipient has, and a gap in a donor counts as a full mismatch. Tied donors are drawn by lot.
+
+    Args:
+        classes: Columns on which recipient and donor must agree.
+        max_uses: How often one donor may give. The total distance is then the least possible.
+        k: Draw among this many nearest donors, and any tied with the last.
+        weights: The column of survey weights, to which the draw is proportional.
+        max_distance: A recipient with no donor this near stays unfilled.
+        widen: Where a class has no donor, drop class variables, last first, until it has.
+        recipients, donors: Row masks of who may receive and who may give.
+        donor_table: Take donors from this table instead (statistical matching). `table` need not
+            have the targets, and `donors`, `weights` and donors' positions refer to this one.
+        not_applicable: True at the gaps that must stay, as in `Dataset.not_applicable`.
+
+    >>> people = pd.DataFrame({"age": [25, 60, 27], "income": [1000, 3000, None]})
+    >>> hotdeck(people, ["income"]).table["income"].tolist()
+    [1000.0, 3000.0, 1000.0]
+    """
+    source = table if donor_table is None else donor_table
+    check_table(source, least_rows=1)
+    chances = None if weights is None else survey_weights(source, weights)
+    if chances is not None:
+        donors = row_mask(donors, source, "donors") & (chances > 0)
+    deck = lay_out(
+        table,
+        targets,
+        variables,
+        distance,
+        classes=classes,
+        widen=widen,
+        recipients=recipients,
+        donors=donors,
+        donor_table=donor_table,
+        not_applicable=not_applicable,
+    )
+    return deal(table, deck, seed, k, chances, max_uses, max_distance, progress)
+
+
+def deal(
+    table: pd.DataFrame,
+    deck: Deck,
+    seed: int,
+    k: int = 1,
+    chances: np.ndarray | None = None,
+    max_uses: int | None = None,
+    max_distance: float | None = None,
+    progress: Progress = None,
+) -> HotDeck:
+    """Match the deck's recipients to donors, and fill `table`."""
+    check_integer("k", k, 1)
+    if max_distance is not None:
+        check_number("max_distance", max_distance, 0)
+    if max_uses is not None:
+        check_integer("max_uses", max_uses, 1)
+        if k > 1 or chances is not None:
+            raise GowerLabError(
+                "max_uses picks the donors with the least total distance, so there is no draw for "
+                "k or weights to steer. Use one or the other."
+            )
+    furthest = np.inf if max_distance is None else max_distance
+    rng, model, optimal = generator(seed, 5), deck.fitted.model, True
+    none = np.empty(0, int)
+    found = [Matches(none, none, np.empty(0), none)]
+    if max_uses is None:
+        lots = draw_lots(len(deck.stacked), rng)
+        chances = None if chances is None else np.pad(chances, (deck.first_donor, 0))
+        for step, pool in enumerate(deck.pools):
+            report = part_of(progress, step, len(deck.pools))
+            found.append(draw_donors(model, deck.rows, pool, lots, int(k), chances, furthest, progress=report))
+            if report:
+                report(1.0)
+    elif deck.pools:
+        max_uses = int(min(max_uses, len(table)))
+        kinds = collapse(np.vstack([deck.has, *deck.levels]).astype(float)).of_row
+        check_cap(deck.pools, kinds, max_uses)
+        assigned, optimal = assign_donors(model, deck.rows, deck.pools, kinds, max_uses, furthest, rng, progress)
+        found.append(assigned)
+    matches = pd.DataFrame(dict(zip(Matches._fields, map(np.concatenate, zip(*found, strict=True)), strict=True)))
+    matches["classes"] = np.repeat([pool.classes for pool in deck.pools], [len(pool.recipients) for pool in deck.pools]).astype(int)
+    matches = matches.sort_values("recipient")
+    unfilled = _unfilled(deck, matches["recipient"][matches["donor"] < 0].to_numpy(), max_distance, max_uses)
+    matches = matches[matches["donor"] >= 0].reset_index(drop=True)
+    completed, imputed = _fill(table, deck, matches["recipient"].to_numpy(), matches["donor"].to_numpy())
+    matches["donor"] -= deck.first_donor
+    return HotDeck(completed, matches, unfilled, imputed, bool(optimal), seed, deck)
+
+
+def _unfilled(deck: Deck, unmatched: np.ndarray, max_distance: float | None, max_uses: int | None) -> pd.DataFrame:
+    blank = np.isnan(deck.rows.values[~deck.fitted.model.screens][:, unmatched]).all(axis=0)
+    donor = "donor" if max_uses is None else "donor with uses left"
+    far = f"no {donor} is within {max_distance:g}" if max_distance is not None else f"no {donor} has a defined distance"
+    kind = "numeric or ordinal " * bool(deck.fitted.model.screening)
+    by_reason = {**deck.stranded, f"it has no {kind}value to match on": [unmatched[blank]], far: [unmatched[~blank]]}
+    rows = {reason: np.concatenate(parts) for reason, parts in by_reason.items()}
+    reasons = np.repeat(list(rows), [len(positions) for positions in rows.values()])
+    unfilled = pd.DataFrame({"recipient": np.concatenate(list(rows.values())), "reason": reasons})
+    return unfilled.sort_values("recipient", ignore_index=True)
+
+
+def _fill(table: pd.DataFrame, deck: Deck, recipients: np.ndarray, donors: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+    completed, imputed = table.copy(deep=False), {}
+    for name, lacks in zip(deck.targets, deck.lacks[:, recipients], strict=True):
+        origin = np.arange(len(table))
+        origin[recipients[lacks]] = donors[lacks]
+        imputed[name] = origin != np.arange(len(table))
+        if lacks.any() or name not in table:
+            column = deck.stacked[name]
+            completed[name] = pd.Series(column.array.take(origin), table.index, column.dtype)
+    return completed, pd.DataFrame(imputed, table.index)

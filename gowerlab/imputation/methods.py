@@ -1,0 +1,84 @@
+"""Every way of treating gaps, behind one function."""
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance
+from gowerlab.distances.sampling import generator
+from gowerlab.errors import GowerLabError, check_choice, check_integer, counted, row_name
+from gowerlab.imputation.chained import impute_chained
+from gowerlab.imputation.hotdeck import hotdeck
+from gowerlab.imputation.incomplete import Incomplete
+from gowerlab.imputation.mode import impute_mode
+from gowerlab.imputation.normal import impute_normal
+from gowerlab.imputation.random_donor import impute_random
+from gowerlab.parallel import Progress, over_rows
+from gowerlab.variables.checks import check_table, imputable, resolve_variables
+from gowerlab.variables.types import Variables
+
+METHODS = {
+    "complete_case": "Complete cases",
+    "none": "Gaps skipped",
+    "mode": "Mode or median",
+    "random": "Random donor",
+    "hotdeck": "Nearest donor",
+    "normal": "Multiple: normal",
+    "chained": "Multiple: chained",
+}
+
+
+def impute(
+    table: pd.DataFrame,
+    variables: Variables | None = None,
+    method: str = "chained",
+    m: int = 5,
+    seed: int = 0,
+    *,
+    distance: Distance | str | None = None,
+    not_applicable: pd.DataFrame | None = None,
+    progress: Progress = None,
+) -> list[pd.DataFrame]:
+    """Completed copies of the table. Observed cells, and columns not in `variables`, never change.
+
+    Args:
+        method: "chained" (equations, with predictive mean matching) and "normal" (data
+            augmentation) give m tables. These give one: "mode" (the median for numbers),
+            "random" and "hotdeck" (a random or the nearest donor, under `distance`),
+            "complete_case" (the rows without gaps) and "none" (the table as it is).
+        not_applicable: True at the gaps that must stay, as in `Dataset.not_applicable`.
+
+    >>> impute(pd.DataFrame({"x": [1.0, 2.0, 9.0, None]}), method="mode")[0]["x"].tolist()
+    [1.0, 2.0, 9.0, 2.0]
+    """
+    check_table(table, least_rows=1)
+    variables = resolve_variables(table, variables)
+    check_choice("method", method, METHODS)
+    check_integer("m", m, 1)
+    rng = generator(seed, 4)
+    gaps = imputable(table[list(variables)], not_applicable)
+    if method == "complete_case":
+        return [table[~gaps.to_numpy().any(axis=1)]]
+    if method == "none" or not gaps.to_numpy().any():
+        return [table.copy() for _ in range(m if method in ("normal", "chained") else 1)]
+    data = Incomplete(table, variables, not_applicable)
+    if method == "hotdeck":
+        result = hotdeck(table, list(gaps.columns[gaps.any()]), variables, distance, not_applicable=not_applicable, seed=seed, progress=progress)
+        if len(result.unfilled):
+            recipient, reason = result.unfilled.iloc[0]
+            raise GowerLabError(
+                f"The hot deck leaves {counted(len(result.unfilled), 'row')} unfilled, first "
+                f"{row_name(recipient)}: {reason}. Use another method, or hotdeck() to fill the rest."
+            )
+        return [result.table]
+    if method == "chained":
+        streams = rng.spawn(m)
+
+        def chains(start: int, stop: int) -> list[np.ndarray]:
+            return [impute_chained(data, stream) for stream in streams[start:stop]]
+
+        completed = [chain for some in over_rows(chains, m, 500 * data.values.size, progress) for chain in some]
+    elif method == "normal":
+        completed = impute_normal(data, m, rng, progress)
+    else:
+        completed = [impute_mode(data) if method == "mode" else impute_random(data, rng)]
+    return [data.table_with(values) for values in completed]

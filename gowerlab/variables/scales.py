@@ -1,0 +1,57 @@
+"""Rating scales that are familiar enough to put in order without asking."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+# Steps from low to high; a slash joins wordings of the same step.
+_SCALES = [
+    "none, very low, low/lower, medium/mid/middle/moderate/average, high/higher, very high",
+    "strongly disagree/disagree strongly/completely disagree/totally disagree, disagree, "
+    "somewhat disagree/slightly disagree/tend to disagree, "
+    "neutral/neither/neither agree nor disagree/neither disagree nor agree/undecided, "
+    "somewhat agree/slightly agree/tend to agree, agree, "
+    "strongly agree/agree strongly/completely agree/totally agree",
+    "very dissatisfied/very unsatisfied, dissatisfied/unsatisfied, somewhat dissatisfied, "
+    "neutral/neither/neither satisfied nor dissatisfied, somewhat satisfied, satisfied, "
+    "very satisfied",
+    "very unlikely, unlikely, somewhat unlikely, neutral/neither, somewhat likely, likely, "
+    "very likely",
+    "never, very rarely/almost never, rarely/seldom, occasionally, sometimes, "
+    "often/frequently, very often/usually, almost always, always",
+    "never, yearly, monthly, weekly, daily",
+    "very poor/very bad, poor/bad, fair/average/ok, good, very good, excellent",
+    "not at all, slightly/a little, somewhat/moderately, very/a lot, extremely",
+    "none, mild, moderate, severe, very severe",
+    "very small, small, medium, large/big, very large",
+    "xs, s, m, l, xl, xxl",
+    "cold, cool, mild, warm, hot",
+    "none, primary, lower secondary, secondary, upper secondary, tertiary",
+]
+_STEPS = [
+    {word: step for step, words in enumerate(scale.split(", ")) for word in words.split("/")}
+    for scale in _SCALES
+]
+
+
+def familiar_order(labels: Sequence[Hashable]) -> list[Hashable] | None:
+    """Three or more labels from low to high, if all are different steps of one known scale."""
+    if not 3 <= len(labels) <= 12:
+        return None
+    words = {label: re.sub(r"[\s_-]+", " ", str(label).casefold()).strip() for label in labels}
+    for steps in _STEPS:
+        found = {label: steps[word] for label, word in words.items() if word in steps}
+        if len(set(found.values())) == len(labels):
+            return sorted(labels, key=found.__getitem__)
+    return None
+
+
+def natural_order(labels: Sequence[Hashable]) -> list[Hashable]:
+    """A starting order for any labels: a known scale, by value, or with "9" before "10"."""
+
+    def key(label: Hashable) -> list[tuple[float, str]]:
+        if isinstance(label, int | float):
+            return [(label, "")]
+        pieces = re.findall(r"(\d[\d,]*)|(\D+)", str(label).casefold())
+        return [(float(n.replace(",", "")), "") if n else (float("inf"), s) for n, s in pieces]
+
+    return familiar_order(labels) or sorted(labels, key=key)
