@@ -9,7 +9,7 @@ import pandas as pd
 from gowerlab.distances.catalogue import Distance
 from gowerlab.distances.index import collapse
 from gowerlab.distances.sampling import generator
-from gowerlab.errors import GowerLabError, check_integer, check_number
+from gowerlab.errors import GowerLabError, check_integer, check_number, counted, row_name
 from gowerlab.imputation.capped import assign_donors, check_cap
 from gowerlab.imputation.deck import Deck, lay_out, row_mask
 from gowerlab.imputation.donors import Matches, draw_donors, draw_lots
@@ -37,6 +37,16 @@ class HotDeck:
     optimal: bool
     seed: int
     deck: Deck = field(repr=False)
+
+    def filled(self) -> pd.DataFrame:
+        """The completed table, for callers that cannot go on with gaps."""
+        if len(self.unfilled):
+            recipient, reason = self.unfilled.iloc[0]
+            raise GowerLabError(
+                f"The hot deck leaves {counted(len(self.unfilled), 'row')} unfilled, first "
+                f"{row_name(recipient)}: {reason}. Use another method, or hotdeck() to fill the rest."
+            )
+        return self.table
 
     def donated(self) -> dict[Any, tuple[np.ndarray, np.ndarray]]:
         """For each target, the positions of those who received it and of their donors."""

@@ -5,7 +5,7 @@ import pandas as pd
 
 from gowerlab.distances.catalogue import Distance
 from gowerlab.distances.sampling import generator
-from gowerlab.errors import GowerLabError, check_choice, check_integer, counted, row_name
+from gowerlab.errors import check_choice, check_integer
 from gowerlab.imputation.chained import impute_chained
 from gowerlab.imputation.hotdeck import hotdeck
 from gowerlab.imputation.incomplete import Incomplete
@@ -63,13 +63,7 @@ def impute(
     data = Incomplete(table, variables, not_applicable)
     if method == "hotdeck":
         result = hotdeck(table, list(gaps.columns[gaps.any()]), variables, distance, not_applicable=not_applicable, seed=seed, progress=progress)
-        if len(result.unfilled):
-            recipient, reason = result.unfilled.iloc[0]
-            raise GowerLabError(
-                f"The hot deck leaves {counted(len(result.unfilled), 'row')} unfilled, first "
-                f"{row_name(recipient)}: {reason}. Use another method, or hotdeck() to fill the rest."
-            )
-        return [result.table]
+        return [result.filled()]
     if method == "chained":
         streams = rng.spawn(m)
 

@@ -1,0 +1,152 @@
+"""The trees of one table under several treatments of its gaps, before any is cut."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.clustering.quality import silhouettes
+from gowerlab.clustering.trees import EXACT_ROWS, LINKAGES, Tree, grow
+from gowerlab.distances.catalogue import Distance, resolve_distance, usable
+from gowerlab.distances.fitting import Fitted, fit
+from gowerlab.distances.sampling import generator, sample_rows
+from gowerlab.errors import GowerLabError, check_choice, check_integer, counted
+from gowerlab.imputation.gaps import make_gaps
+from gowerlab.imputation.methods import METHODS, impute
+from gowerlab.parallel import Progress, over_rows, part_of
+from gowerlab.variables.checks import check_table, imputable, resolve_variables
+from gowerlab.variables.types import Variable, Variables
+
+ORIGINAL = "original"
+DEFAULT_METHODS = ("complete_case", "mode", "chained")
+NAMES = {ORIGINAL: "Before deletion", "truth": "Known classes", **METHODS}
+
+
+@dataclass(eq=False)
+class Treatments:
+    """
+    Attributes:
+        positions: The rows of the user's table that take part.
+        gaps: True at each gap among them, made or real.
+        tables: By method, its completed tables. Their index counts places in `positions`.
+        failures: By method, why it has no result.
+    """
+
+    positions: np.ndarray
+    variables: dict[Any, Variable]
+    gaps: pd.DataFrame
+    tables: dict[str, list[pd.DataFrame]]
+    failures: dict[str, str]
+
+    @property
+    def complete(self) -> np.ndarray:
+        return ~self.gaps.to_numpy().any(axis=1)
+
+
+@dataclass(eq=False)
+class Forest:
+    """By method: a tree for each completed table, and the first one's trees with its rows shuffled."""
+
+    treatments: Treatments
+    trees: dict[str, list[Tree]] = field(default_factory=dict)
+    shuffled: dict[str, list[Tree]] = field(default_factory=dict)
+    fits: dict[str, Fitted] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def reference(self) -> str:
+        """The tree that the others are numbered after: the original, else the best imputation."""
+        return next(method for method in (ORIGINAL, *reversed(METHODS)) if method in self.trees)
+
+    @cached_property
+    def silhouettes(self) -> pd.DataFrame:
+        return silhouettes(self.fits[self.reference], self.trees[self.reference][0])
+
+
+def treat_gaps(
+    table: pd.DataFrame,
+    variables: Variables | None,
+    distance: Distance | str | None,
+    methods: Sequence[str] = DEFAULT_METHODS,
+    *,
+    rate: float | None = None,
+    mechanism: str = "mcar",
+    driver: Any = None,
+    m: int = 5,
+    sample: int | None = None,
+    not_applicable: pd.DataFrame | None = None,
+    seed: int = 0,
+    progress: Progress = None,
+) -> Treatments:
+    """Make gaps if a rate is given, and apply each method to the variables that the distance uses."""
+    check_table(table)
+    variables, distance = resolve_variables(table, variables), resolve_distance(distance)
+    methods = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
+    if not methods:
+        raise GowerLabError("Choose at least one way of treating the gaps.")
+    for method in methods:
+        check_choice("Each method", method, METHODS)
+    check_integer("m", m, 1)
+    positions = sample_rows(len(table), sample, seed)
+    if len(positions) > EXACT_ROWS:
+        raise GowerLabError(f"Trees are compared on at most {EXACT_ROWS:,} rows. Pass sample= to draw that many or fewer.")
+    skipped = (table.isna() & ~imputable(table, not_applicable)).iloc[positions].reset_index(drop=True)
+    table = table.iloc[positions].reset_index(drop=True)
+    variables = fit(table, variables, distance).variables
+    tables, failures = {}, {}
+    if rate is not None:
+        tables[ORIGINAL] = [table]
+        table = make_gaps(table, rate, mechanism, seed, columns=list(variables), driver=driver, variables=variables)
+    for step, method in enumerate(methods):
+        try:
+            report = part_of(progress, step, len(methods))
+            tables[method] = impute(table, variables, method, m, seed, distance=distance, not_applicable=skipped, progress=report)
+        except GowerLabError as refusal:
+            failures[method] = str(refusal)
+    return Treatments(positions, variables, imputable(table[list(variables)], skipped), tables, failures)
+
+
+def grow_forest(
+    treatments: Treatments,
+    distance: Distance | str | None,
+    linkage: str = "average",
+    shuffles: int | None = None,
+    seed: int = 0,
+    progress: Progress = None,
+) -> Forest:
+    """A method whose tree cannot be grown goes under `failures`, and the others are unaffected."""
+    check_choice("linkage", linkage, LINKAGES)
+    distance, n = resolve_distance(distance), len(treatments.positions)
+    variables = usable(treatments.variables, distance) or treatments.variables
+    shuffles = int(np.clip(2000 // n, 2, 20)) if shuffles is None else shuffles
+    check_integer("shuffles", shuffles, 0)
+    jobs = [(method, at) for method, tables in treatments.tables.items() for at in range(-shuffles, len(tables))]
+
+    def tree_of(method: str, at: int) -> tuple[Tree, Fitted] | str:
+        """The tree of a method's table number `at`; if that is negative, of a shuffle."""
+        table = treatments.tables[method][max(at, 0)]
+        if len(table) < 2:
+            return f"Too few rows have no gaps: {counted(len(table), 'row')}."
+        order = generator(seed, 6, -at).permutation(len(table)) if at < 0 else np.arange(len(table))
+        try:
+            fitted = fit(table, variables, distance)
+            return grow(fitted, linkage, order, treatments.positions[table.index[order]]), fitted
+        except GowerLabError as refusal:
+            return str(refusal)
+
+    done = over_rows(lambda start, stop: [tree_of(*job) for job in jobs[start:stop]], len(jobs), 20.0 * n * n, progress)
+    results = dict(zip(jobs, (result for some in done for result in some), strict=True))
+    forest = Forest(treatments, failures=dict(treatments.failures))
+    for (method, _), result in results.items():
+        if isinstance(result, str):
+            forest.failures[method] = result
+    for (method, at), result in results.items():
+        if method not in forest.failures and not isinstance(result, str):
+            (forest.shuffled if at < 0 else forest.trees).setdefault(method, []).append(result[0])
+            forest.fits[method] = result[1] if at <= 0 else forest.fits[method]
+    if not forest.trees:
+        raise GowerLabError(" ".join(f"{NAMES[method]}: {why}" for method, why in forest.failures.items()))
+    return forest

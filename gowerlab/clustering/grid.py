@@ -1,0 +1,58 @@
+"""Which matters more to a clustering: the distance, or the treatment of the gaps?"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.clustering.agreement import rand_indices
+from gowerlab.clustering.comparison import partitions
+from gowerlab.clustering.forest import ORIGINAL, Treatments, grow_forest
+from gowerlab.distances.catalogue import Distances, resolve_distances
+from gowerlab.errors import GowerLabError
+from gowerlab.parallel import Progress, part_of
+
+
+@dataclass(eq=False)
+class ChoiceGrid:
+    """
+    Attributes:
+        cells: By distance and method, the adjusted Rand index with the `reference` partition.
+        across_distances, across_methods: The mean index between partitions that differ in only
+            that choice. The lower one matters more.
+        rows: "complete" if complete-case analysis takes part, so that all are on its rows; else "all".
+    """
+
+    cells: pd.DataFrame
+    reference: tuple[str, str]
+    across_distances: float
+    across_methods: float
+    rows: str
+    failures: dict[str, str]
+
+
+def choice_grid(treatments: Treatments, distances: Distances, k: int, linkage: str = "average", progress: Progress = None) -> ChoiceGrid:
+    chosen = resolve_distances(distances)
+    found, failures, references = {}, {}, []
+    for step, (label, distance) in enumerate(chosen.items()):
+        try:
+            forest = grow_forest(treatments, distance, linkage, 0, progress=part_of(progress, step, len(chosen)))
+            found |= {(label, method): labels for method, labels in partitions(forest, k)[0].items()}
+            references.append((label, forest.reference))
+        except GowerLabError as refusal:
+            failures[label] = str(refusal)
+    if not found:
+        raise GowerLabError(next(iter(failures.values())))
+    shared = np.logical_and.reduce([labels > 0 for labels in found.values()])
+
+    def index(a: tuple[str, str], b: tuple[str, str]) -> float:
+        return rand_indices(found[a][shared], found[b][shared])[1]
+
+    def mean_differing_in(choice: int) -> float:
+        pairs = combinations([cell for cell in found if cell[1] != ORIGINAL], 2)
+        indices = [index(a, b) for a, b in pairs if a[1 - choice] == b[1 - choice]]
+        return float(np.mean(indices)) if indices else np.nan
+
+    cells = pd.Series({cell: index(cell, references[0]) for cell in found}).unstack(sort=False)
+    return ChoiceGrid(cells, references[0], mean_differing_in(0), mean_differing_in(1), "all" if shared.all() else "complete", failures)

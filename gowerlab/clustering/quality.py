@@ -1,0 +1,98 @@
+"""How well a tree's clusters hold together, and what is in them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.clustering.agreement import is_lopsided
+from gowerlab.clustering.trees import Tree
+from gowerlab.distances.fitting import Fitted
+from gowerlab.distances.kernels import take
+from gowerlab.distances.matrices import among, rectangle
+from gowerlab.parallel import over_rows
+from gowerlab.variables.encoding import is_time, numbers
+from gowerlab.variables.types import Numeric, Variables
+
+MOST_CLUSTERS = 12
+_CHUNK = 64
+
+
+def distance_sums(fitted: Fitted, labels: np.ndarray) -> np.ndarray:
+    """Each row's summed distance to the other rows of each cluster, shape (row, cluster)."""
+    model, rows = among(fitted)
+    order = np.argsort(labels, kind="stable")
+    ordered, place = take(rows, order), np.argsort(order)
+    starts = np.searchsorted(labels[order], np.arange(1, labels.max() + 1))
+
+    def task(start: int, stop: int) -> list[np.ndarray]:
+        sums = []
+        for first in range(start, stop, _CHUNK):
+            some = np.arange(first, min(first + _CHUNK, stop))
+            distances = rectangle(model, take(rows, some), ordered)
+            distances[np.arange(len(some)), place[some]] = 0
+            sums.append(np.add.reduceat(distances, starts, axis=1))
+        return sums
+
+    return np.vstack([sums for part in over_rows(task, len(labels), len(labels) * len(model.rule)) for sums in part])
+
+
+def silhouette_widths(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Rousseeuw's widths from `distance_sums`. A row alone in its cluster scores 0."""
+    sizes, rows, own = np.bincount(labels)[1:], np.arange(len(labels)), labels - 1
+    inside = sums[rows, own] / np.maximum(sizes[own] - 1, 1)
+    means = sums / sizes
+    means[rows, own] = np.inf
+    outside = means.min(axis=1)
+    larger = np.maximum(inside, outside)
+    return np.divide(outside - inside, larger, out=np.zeros(len(labels)), where=(sizes[own] > 1) & (larger > 0))
+
+
+def silhouettes(fitted: Fitted, tree: Tree) -> pd.DataFrame:
+    """By k from 2: the mean `silhouette`, the `largest` cluster's share, and whether it is `lopsided`."""
+    most = max(min(MOST_CLUSTERS, len(tree) - 1), 2)
+    finest = tree.cut(most)
+    sums, first = distance_sums(fitted, finest), np.unique(finest, return_index=True)[1]
+    rows = {}
+    for k in range(2, most + 1):
+        labels = tree.cut(k)
+        widths = silhouette_widths(sums @ np.eye(k)[labels[first] - 1], labels)
+        rows[k] = widths.mean(), np.bincount(labels).max() / len(labels), is_lopsided(labels)
+    return pd.DataFrame.from_dict(rows, "index", columns=["silhouette", "largest", "lopsided"]).rename_axis("k")
+
+
+def best_k(scores: pd.DataFrame) -> int:
+    """The best silhouette from 2 to 8 clusters, among the cuts that are not lopsided if any are."""
+    scores = scores.loc[:8]
+    fair = scores[~scores["lopsided"]]
+    return int((fair if len(fair) else scores)["silhouette"].idxmax())
+
+
+def medoids(fitted: Fitted, labels: np.ndarray) -> dict[int, int]:
+    """In each cluster, the row with the least summed distance to the others."""
+    clusters, dense = np.unique(labels, return_inverse=True)
+    own = distance_sums(fitted, dense + 1)[np.arange(len(labels)), dense]
+    return {int(c): int(np.where(labels == c, own, np.inf).argmin()) for c in clusters}
+
+
+def profiles(table: pd.DataFrame, variables: Variables, labels: np.ndarray) -> pd.DataFrame:
+    """In words, by variable and cluster: the median and quartiles, or the commonest label."""
+
+    def describe(column: pd.Series, numeric: bool) -> str:
+        column = column.dropna()
+        if column.empty:
+            return "no values"
+        if not numeric:
+            shares = column.value_counts(normalize=True)
+            return f"{shares.index[0]} ({shares.iloc[0]:.0%})"
+        values: Any = column if is_time(column) else pd.Series(numbers(column))
+        style = "%Y-%m-%d" if values.dtype.kind == "M" else "" if is_time(column) else ",.6g"
+        low, median, high = (format(value, style) for value in values.quantile([0.25, 0.5, 0.75]))
+        return f"{median} ({low} to {high})"
+
+    return pd.DataFrame(
+        {
+            int(c): {name: describe(table[name][labels == c], isinstance(v, Numeric)) for name, v in variables.items()}
+            for c in np.unique(labels[labels > 0])
+        }
+    )

@@ -1,0 +1,143 @@
+"""Hierarchical clustering of a table's rows."""
+
+import warnings
+from dataclasses import dataclass
+
+import fastcluster
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance
+from gowerlab.distances.conditional import with_limits
+from gowerlab.distances.fitting import Fitted, fit
+from gowerlab.distances.index import build
+from gowerlab.distances.kernels import take
+from gowerlab.distances.matrices import among, condensed, pair_rows
+from gowerlab.distances.sampling import sample_rows
+from gowerlab.distances.search import list_nearest
+from gowerlab.errors import GowerLabError, GowerLabWarning, check_choice, check_integer, counted, quote, row_name
+from gowerlab.parallel import Progress
+from gowerlab.variables.types import Variables
+
+LINKAGES = ("average", "complete", "single", "weighted", "ward")
+EXACT_ROWS = 20_000
+
+
+@dataclass(eq=False)
+class Tree:
+    """
+    Attributes:
+        linkage: The merges, in SciPy's format.
+        rows: The table position of each leaf.
+        leaf_of: If the leaves are a sample, the leaf that each row of the table follows.
+    """
+
+    linkage: np.ndarray
+    rows: np.ndarray
+    leaf_of: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.linkage) + 1
+
+    def cut(self, k: int) -> np.ndarray:
+        """Exactly k clusters, even with tied heights: labels from 1, in order of first appearance."""
+        labels = self.tops(k)[: len(self)]
+        return pd.factorize(labels if self.leaf_of is None else labels[self.leaf_of])[0] + 1
+
+    def tops(self, k: int) -> np.ndarray:
+        """For each leaf and then each merge, the node that it ends in when k clusters are left."""
+        n = len(self)
+        check_integer("k", k, 1, n)
+        top = np.arange(2 * n - 1)
+        top[self.linkage[: n - k, :2].astype(int)] = n + np.arange(n - k)[:, None]
+        for _ in range(n.bit_length()):
+            top = top[top]
+        return top
+
+    def newick(self, names: list[str] | None = None) -> str:
+        """The tree in Newick format. The path between two leaves is as long as their merge is high."""
+        labels = [str(row + 1) for row in self.rows] if names is None else names
+        texts = {leaf: "'" + " ".join(label.replace("'", "''").splitlines()) + "'" for leaf, label in enumerate(labels)}
+        heights = np.append(np.zeros(len(self)), self.linkage[:, 2] / 2)
+        for node, children in enumerate(self.linkage[:, :2].astype(int), len(self)):
+            branches = (f"{texts.pop(child)}:{heights[node] - heights[child]:.12g}" for child in children)
+            texts[node] = f"({','.join(branches)})"
+        return texts.popitem()[1] + ";"
+
+
+def cluster(
+    table: pd.DataFrame,
+    variables: Variables | None = None,
+    distance: Distance | str | None = None,
+    method: str = "average",
+    *,
+    max_rows: int = EXACT_ROWS,
+    seed: int = 0,
+    progress: Progress = None,
+) -> Tree:
+    """Merge the rows into a tree.
+
+    Args:
+        method: "average" (UPGMA), "complete", "single", "weighted", or "ward", which works on
+            the square root of the distance.
+        max_rows: A longer table gets a tree of this many rows, drawn with `seed`, and a warning.
+            Each other row joins the cluster of its nearest leaf.
+
+    >>> cluster(pd.DataFrame({"x": [0, 1, 10, 11]})).cut(2).tolist()
+    [1, 1, 2, 2]
+    """
+    fitted = fit(table, variables, distance)
+    rows = sample_rows(len(table), max_rows, seed)
+    tree = grow(fitted, method, rows, progress=progress)
+    if len(rows) < len(table):
+        message = (
+            f"The tree has {len(rows):,} of the {len(table):,} rows, drawn with seed {seed}. "
+            "Each other row joins the cluster of its nearest leaf."
+        )
+        warnings.warn(message, GowerLabWarning, stacklevel=2)
+        tree.leaf_of = nearest_leaves(fitted, rows, progress)
+    return tree
+
+
+def grow(fitted: Fitted, method: str, rows: np.ndarray | None = None, positions: np.ndarray | None = None, progress: Progress = None) -> Tree:
+    """The tree of some of a fit's rows. `positions` are those rows' places in the user's table."""
+    check_choice("method", method, LINKAGES)
+    distances = condensed(*among(fitted, rows), progress)
+    if positions is None:
+        positions = np.arange(len(fitted)) if rows is None else rows
+    if not np.isfinite(distances.sum()):
+        raise _refusal(distances, positions, fitted.distance)
+    if method == "ward" and not fitted.model.root:
+        np.sqrt(distances, out=distances)
+    return Tree(fastcluster.linkage(distances, method, preserve_input=False), positions)
+
+
+def nearest_leaves(fitted: Fitted, rows: np.ndarray, progress: Progress = None) -> np.ndarray:
+    model, leaves = fitted.model, take(fitted.rows, rows)
+    queries = with_limits(model, fitted.rows, leaves)
+    leaf_of = list_nearest(model, queries, build(model, leaves), 1, progress=progress)[1][:, 0]
+    leaf_of[rows] = np.arange(len(rows))
+    if (leaf_of < 0).any():
+        raise GowerLabError(
+            f"No distance is defined from {row_name(leaf_of.argmin().item())} to the tree. Impute "
+            "its gaps or leave it out."
+        )
+    return leaf_of
+
+
+def _refusal(distances: np.ndarray, positions: np.ndarray, distance: Distance) -> GowerLabError:
+    undefined = np.isnan(distances).any()
+    pairs = np.flatnonzero(np.isnan(distances) if undefined else np.isinf(distances))
+    first, second = pair_rows(len(positions), pairs)
+    worst = np.bincount(np.concatenate([first, second])).argmax()
+    other = np.append(second[first == worst], first[second == worst])[0]
+    example = f"such as {row_name(positions[worst])} and {row_name(positions[other])}"
+    if undefined:
+        return GowerLabError(
+            f"A tree needs every distance, and there is nothing to compare in {counted(len(pairs), 'pair')} "
+            f"of rows, {example}. Impute the gaps, leave out such rows, or use more variables."
+        )
+    return GowerLabError(
+        f"Under {quote(distance.label)}, the distance is infinite in {counted(len(pairs), 'pair')} "
+        f"of rows, {example}. Choose another distance, or use more variables."
+    )

@@ -1,0 +1,1 @@
+"""Settings, scripts, reports and matrices to take away."""

@@ -1,0 +1,85 @@
+"""The hot deck as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from gowerlab.distances.catalogue import Distance
+from gowerlab.distances.fitting import fit
+from gowerlab.estimators import as_table
+from gowerlab.imputation.deck import lay_out
+from gowerlab.imputation.hotdeck import deal
+from gowerlab.variables.checks import check_columns, column_list, resolve_variables
+from gowerlab.variables.types import Variables
+
+
+class HotDeckImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Fill gaps from the nearest training row.
+
+    The training rows are the donors and set the scales, so new rows never affect each other,
+    except through `max_uses`. A DataFrame comes back as one, with its dtypes. A row that cannot
+    be filled is an error. The arguments are `hotdeck`'s; `targets` defaults to the variables.
+
+    >>> people = pd.DataFrame({"age": [25, 60], "income": [1000.0, 3000.0]})
+    >>> new = pd.DataFrame({"age": [58], "income": [None]})
+    >>> HotDeckImputer().fit(people).transform(new)["income"].tolist()
+    [3000.0]
+    """
+
+    def __init__(
+        self,
+        variables: Variables | None = None,
+        distance: Distance | str | None = None,
+        targets: Any = None,
+        classes: Any = None,
+        widen: bool = False,
+        k: int = 1,
+        max_uses: int | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.variables = variables
+        self.distance = distance
+        self.targets = targets
+        self.classes = classes
+        self.widen = widen
+        self.k = k
+        self.max_uses = max_uses
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        donors = as_table(self, X, fitting=True)
+        self.variables_ = resolve_variables(donors, self.variables)
+        classes = column_list(donors, self.classes, "the classes")
+        self.targets_ = column_list(donors, self.targets, "the targets") or [n for n in self.variables_ if n not in classes]
+        # A lone target is never known in a recipient, so it takes no part in the distance.
+        matching = {n: v for n, v in self.variables_.items() if self.targets_ != [n]}
+        self.fitted_ = fit(donors, matching or self.variables_, self.distance)
+        self.donors_ = donors.copy()
+        return self
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        table = as_table(self, X, fitting=False)
+        check_columns(table, self.donors_.columns, "the training table")
+        table = table[self.donors_.columns]
+        if table[self.targets_].isna().to_numpy().any():
+            deck = lay_out(
+                table,
+                self.targets_,
+                self.fitted_.variables,
+                self.distance,
+                classes=self.classes,
+                widen=self.widen,
+                donor_table=self.donors_,
+                fitted=self.fitted_,
+            )
+            table = deal(table, deck, self.random_state, self.k, max_uses=self.max_uses).filled()
+        return table if isinstance(X, pd.DataFrame) else table.to_numpy(copy=True)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags

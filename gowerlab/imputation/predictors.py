@@ -1,0 +1,82 @@
+"""Which variables are worth matching on: adjusted R² on ranks, as in D'Orazio's Table 4."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.errors import GowerLabError, quote
+from gowerlab.imputation.incomplete import Features
+from gowerlab.variables.checks import check_columns, check_table, resolve_variables
+from gowerlab.variables.encoding import encode
+from gowerlab.variables.inference import guess
+from gowerlab.variables.types import Nominal, Variable, Variables
+
+MOST_LABELS = 50
+MOST_SUGGESTED = 5
+LEAST_GAIN = 0.01
+
+
+def rank_predictors(table: pd.DataFrame, target: Any, variables: Variables | None = None) -> pd.DataFrame:
+    """Each variable's adjusted R² as the only predictor of the target, best first.
+
+    Numeric and ordinal variables enter as ranks, and nominal ones as dummies; a nominal target's
+    R² is the mean over its dummies. Returns `adjusted_r2`, the rows `n` that have both, and
+    `suggested`: the few that forward selection adds while each raises adjusted R² by 0.01.
+    """
+    check_table(table)
+    check_columns(table, [target], "the target")
+    variables = resolve_variables(table, variables)
+    known = table[table[target].notna()]
+    if known[target].nunique() < 2:
+        raise GowerLabError(f"{quote(target)} has fewer than two different values, so nothing predicts it.")
+    kind = variables.get(target) or guess(known[target])[0]
+    outcome = encode(known[target], kind).values
+    y = _columns(outcome, kind)
+    scores, designs = {}, {}
+    for name, variable in variables.items():
+        if name == target:
+            continue
+        values = encode(known[name], variable).values
+        has = ~np.isnan(values)
+        scores[name] = [np.nan, has.sum()]
+        if has.sum() > 2:
+            x = _columns(values[has], variable)
+            scores[name][0] = _adjusted_r2(x.T @ x, x.T @ (y if has.all() else _columns(outcome[has], kind)), has.sum())
+            designs[name] = np.zeros((len(y), x.shape[1]))  # a gap takes the mean
+            designs[name][has] = x
+    ranking = pd.DataFrame.from_dict(scores, "index", columns=["adjusted_r2", "n"]).sort_values("adjusted_r2", ascending=False)
+    best = {name: designs[name] for name in ranking.index[:30] if name in designs}
+    return ranking.assign(suggested=ranking.index.isin(_forward(best, y))).rename_axis("variable")
+
+
+def _columns(values: np.ndarray, variable: Variable) -> np.ndarray:
+    nominal = isinstance(variable, Nominal)
+    values = values if nominal else pd.Series(values).rank().to_numpy()
+    return Features(values, nominal, MOST_LABELS).of(values)
+
+
+def _adjusted_r2(gram: np.ndarray, moments: np.ndarray, n: int) -> float:
+    """From x'x and x'y, where x is centred and each column of y is standardised."""
+    slopes, _, rank, _ = np.linalg.lstsq(gram, moments, rcond=1e-10)
+    r2 = (slopes * moments).sum() / (n * moments.shape[1])
+    return 1 - (1 - r2) * (n - 1) / (n - rank - 1) if n > rank + 1 else np.nan
+
+
+def _forward(designs: dict[Any, np.ndarray], y: np.ndarray) -> list[Any]:
+    if not designs:
+        return []
+    x = np.hstack(list(designs.values()))
+    gram, moments = x.T @ x, x.T @ y
+    owner = np.repeat(np.arange(len(designs)), [design.shape[1] for design in designs.values()])
+    chosen: list[int] = []
+    reached = -np.inf
+    while len(chosen) < min(MOST_SUGGESTED, len(designs)):
+        trials = [np.isin(owner, [*chosen, at]) for at in range(len(designs))]
+        scores = np.nan_to_num([_adjusted_r2(gram[np.ix_(used, used)], moments[used], len(y)) for used in trials], nan=-1e9)
+        scores[chosen] = -np.inf
+        if scores.max() < reached + LEAST_GAIN:
+            break
+        chosen.append(int(scores.argmax()))
+        reached = scores.max()
+    return [list(designs)[at] for at in chosen]

@@ -1,0 +1,1 @@
+"""Principal coordinates, distance-based regression and its linear rival."""

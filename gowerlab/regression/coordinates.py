@@ -1,0 +1,72 @@
+"""Principal coordinates: the points whose squared distances come nearest to given ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.linalg
+from scipy.sparse.linalg import LinearOperator, eigsh
+
+NEGLIGIBLE = 1e-10
+"""An eigenvalue below this share of the largest is rounding."""
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The leading positive eigenpairs of B = -½ JΔJ, and the column means of Δ."""
+
+    eigenvalues: np.ndarray
+    vectors: np.ndarray
+    means: np.ndarray
+
+    @property
+    def coordinates(self) -> np.ndarray:
+        return self.vectors * np.sqrt(self.eigenvalues)
+
+    @property
+    def loadings(self) -> np.ndarray:
+        """Another row's coordinates are its Δ to these rows, less `means`, times this."""
+        return self.vectors / (-2 * np.sqrt(self.eigenvalues))
+
+
+def centred(squared: np.ndarray) -> np.ndarray:
+    means = squared.mean(axis=0)
+    products = squared - means
+    products -= (means - means.mean())[:, None]
+    products *= -0.5
+    return products
+
+
+def spectrum(squared: np.ndarray) -> np.ndarray:
+    """All the eigenvalues that are not rounding, largest first."""
+    values = np.linalg.eigvalsh(centred(squared))[::-1]
+    return values[np.abs(values) > NEGLIGIBLE * np.abs(values).max()]
+
+
+def negative_share(eigenvalues: np.ndarray) -> float:
+    """The negative eigenvalues' share of all, by size: 0 if the distances are Euclidean."""
+    return float(np.abs(eigenvalues[eigenvalues < 0]).sum() / (np.abs(eigenvalues).sum() or 1))
+
+
+def principal_axes(squared: np.ndarray, count: int) -> Axes:
+    """Up to `count` axes for a square matrix of squared distances."""
+    n, means = len(squared), squared.mean(axis=0)
+    count = min(count, n - 1)
+    if not np.ptp(means) and not np.ptp(squared):
+        return Axes(np.empty(0), np.empty((n, 0)), means)
+    if n < 200 + 8 * count:
+        values, vectors = np.linalg.eigh(centred(squared))
+    else:
+
+        def times(vector: np.ndarray) -> np.ndarray:
+            # The symmetric product reads half the matrix, and centring the vectors spares a copy.
+            product = scipy.linalg.blas.dsymv(-0.5, squared.T, vector - vector.mean())
+            return product - product.mean()
+
+        operator = LinearOperator((n, n), times, dtype=float)
+        values, vectors = eigsh(operator, count, which="LA", tol=1e-12, rng=np.random.default_rng(0))
+    values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+    kept = values > max(NEGLIGIBLE * values[0], 1e-13 * means.max())
+    vectors = vectors[:, kept] - vectors[:, kept].mean(axis=0)
+    # An axis has no direction of its own; this one is the same on every machine.
+    vectors *= np.where((vectors**3).sum(axis=0) < 0, -1, 1)
+    return Axes(values[kept], vectors, means)

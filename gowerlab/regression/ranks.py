@@ -1,0 +1,93 @@
+"""Least squares on the first 1, 2, ... axes at once, and the choice among those ranks."""
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.sampling import generator
+from gowerlab.parallel import kernel, over_rows, summing_kernel
+
+CRITERIA = ("loocv", "gcv", "aic", "bic")
+MOST_RANK = 100
+
+
+def rank_cap(n: int) -> int:
+    """Near n - 1 axes fit anything exactly, and every criterion then prefers that fit."""
+    return int(np.clip(n // 4, 1, MOST_RANK))
+
+
+def criteria(rss: np.ndarray, total: float, rank: np.ndarray, n: int) -> dict[str, np.ndarray]:
+    """Measures of fit from residual sums of squares, for `rank` slopes and an intercept."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        deviance = n * np.log(rss / n)
+        return {
+            "r2": 1 - rss / total,
+            "adj_r2": np.where(rank < n - 1, 1 - rss / total * (n - 1) / (n - rank - 1), np.nan),
+            "aic": deviance + 2 * (rank + 1),
+            "bic": deviance + np.log(n) * (rank + 1),
+            "gcv": rss / n / (1 - (rank + 1) / n) ** 2,
+        }
+
+
+class NestedFits:
+    """Takes orthonormal centred axes, of shape (axis, row), and the centred target."""
+
+    def __init__(self, basis: np.ndarray, target: np.ndarray) -> None:
+        self.basis, self.target = np.ascontiguousarray(basis), target
+        leverage = 1 / len(target) + np.cumsum(self.basis**2, axis=0)
+        # A row that an axis fits alone cannot be predicted without itself: its error is infinite.
+        with np.errstate(divide="ignore"):
+            self.inflation = 1 / np.where(leverage < 1 - 1e-9, 1 - leverage, 0) ** 2
+
+    def path(self) -> pd.DataFrame:
+        """Every criterion, by rank."""
+        measures = self._measures(self.target[None])
+        return pd.DataFrame({name: values[0] for name, values in measures.items()}, pd.RangeIndex(1, len(self.basis) + 1, name="rank"))
+
+    def p_value(self, criterion: str | None, permutations: int, seed: int) -> float:
+        """The share of shuffled targets that score as well, each at its own best rank.
+
+        With no criterion the rank is fixed at the last. The axes do not depend on the target, so
+        this test is exact.
+        """
+
+        def scores(targets: np.ndarray) -> np.ndarray:
+            measures = self._measures(targets)
+            return -measures["r2"][:, -1] if criterion is None else measures[criterion].min(axis=1)
+
+        rng, observed = generator(seed, 8), scores(self.target[None])[0]
+        slack = 1e-10 * abs(observed) if np.isfinite(observed) else 0
+        batch, as_good = max(1, 5_000_000 // len(self.target)), 0
+        for done in range(0, permutations, batch):
+            targets = rng.permuted(np.tile(self.target, (min(batch, permutations - done), 1)), axis=1)
+            as_good += (scores(targets) <= observed + slack).sum()
+        return (as_good + 1) / (permutations + 1)
+
+    def _measures(self, targets: np.ndarray) -> dict[str, np.ndarray]:
+        ranks, n = self.basis.shape
+        rss, press = np.empty((2, len(targets), ranks))
+        residuals, slopes = targets.copy(), targets @ self.basis.T
+
+        def task(start: int, stop: int) -> None:
+            some = slice(start, stop)
+            _sweep(self.basis, self.inflation, slopes[some], residuals[some], rss[some], press[some])
+
+        over_rows(task, len(targets), 2 * ranks * n)
+        measures = criteria(rss, self.target @ self.target, np.arange(1, ranks + 1), n)
+        return measures | {"loocv": np.where(np.isnan(press), np.inf, press / n)}
+
+
+@summing_kernel
+def _remove_axis(axis: np.ndarray, inflation: np.ndarray, slope: float, residuals: np.ndarray) -> tuple[float, float]:
+    rss = press = 0.0
+    for row in range(len(residuals)):
+        residuals[row] -= slope * axis[row]
+        rss += residuals[row] ** 2
+        press += residuals[row] ** 2 * inflation[row]
+    return rss, press
+
+
+@kernel
+def _sweep(basis: np.ndarray, inflation: np.ndarray, slopes: np.ndarray, residuals: np.ndarray, rss: np.ndarray, press: np.ndarray) -> None:
+    for at in range(len(residuals)):
+        for axis in range(len(basis)):
+            rss[at, axis], press[at, axis] = _remove_axis(basis[axis], inflation[axis], slopes[at, axis], residuals[at])

@@ -1,0 +1,89 @@
+"""Cibulková et al.'s experiment over many seeds: delete values, treat the gaps, compare the trees."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from gowerlab.clustering.agreement import rand_indices
+from gowerlab.clustering.comparison import partitions
+from gowerlab.clustering.forest import DEFAULT_METHODS, ORIGINAL, grow_forest, treat_gaps
+from gowerlab.distances.catalogue import Distance
+from gowerlab.distances.sampling import generator, sample_rows
+from gowerlab.errors import GowerLabError
+from gowerlab.studies.repeats import Watch, run_repeats
+from gowerlab.variables.checks import check_table, resolve_variables
+from gowerlab.variables.types import Variables
+
+PAPER_RATES = (0.05, 0.15, 0.25)
+SHUFFLED = "shuffled"
+_INDICES = ["rand", "adjusted_rand"]
+
+
+def cibulkova(
+    table: pd.DataFrame,
+    variables: Variables | None = None,
+    distance: Distance | str | None = None,
+    methods: Sequence[str] = DEFAULT_METHODS,
+    k: int = 3,
+    rates: Sequence[float] = PAPER_RATES,
+    repeats: int = 50,
+    seed: int = 0,
+    *,
+    mechanism: str = "mcar",
+    driver: Any = None,
+    m: int = 5,
+    linkage: str = "average",
+    sample: int | None = None,
+    workers: int | None = None,
+    watch: Watch[pd.DataFrame] = None,
+) -> pd.DataFrame:
+    """How well each method recovers the table's own clusters as more values are deleted.
+
+    Returns a row per `rate`, `rows` ("complete" or "all") and `method`: the mean `rand` and
+    `adjusted_rand` with the half-width of their 95% intervals (`_margin`), the mean number of
+    rows `n`, and the share of seeds that `failed`. On the complete rows, a seed that leaves too
+    few of them counts for no method. The method "shuffled" is the table's own tree with its rows
+    in another order. Other arguments are `compare_imputations`'s.
+    """
+    check_table(table)
+    if not len(rates):
+        raise GowerLabError("Choose at least one share of values to delete.")
+    variables = resolve_variables(table, variables)
+    table = table.iloc[sample_rows(len(table), sample, seed)]
+    treat = partial(treat_gaps, table, variables, distance, methods, mechanism=mechanism, driver=driver, m=m)
+    repeat = partial(_repeat, treat, distance, list(methods), linkage, k, rates, seed)
+    return run_repeats(repeat, repeats, _summarise, workers, watch)
+
+
+def _repeat(treat: Any, distance: Any, methods: list[str], linkage: str, k: int, rates: Sequence[float], seed: int, number: int) -> list[list[Any]]:
+    own_seed = int(generator(seed, 15, number).integers(2**31))
+    records = []
+    for rate in rates:
+        treatments = treat(rate=rate, seed=own_seed)
+        original = treatments.tables[ORIGINAL][0]
+        treatments.tables[SHUFFLED] = [original.iloc[generator(own_seed, 6).permutation(len(original))]]
+        forest = grow_forest(treatments, distance, linkage, shuffles=0)
+        if ORIGINAL in forest.failures:
+            raise GowerLabError(forest.failures[ORIGINAL])
+        labels = partitions(forest, k)[0]
+        for rows, mask in ("complete", treatments.complete), ("all", np.ones(len(original), bool)):
+            for method in [*methods, SHUFFLED]:
+                if method == "complete_case" and rows == "all":
+                    continue
+                works = method in labels and mask.sum() > k
+                indices = rand_indices(labels[ORIGINAL][mask], labels[method][mask]) if works else (np.nan, np.nan)
+                records.append([rate, rows, method, mask.sum(), *indices])
+    return records
+
+
+def _summarise(repeats: list[list[list[Any]]]) -> pd.DataFrame:
+    records = pd.DataFrame([r for repeat in repeats for r in repeat], columns=["rate", "rows", "method", "n", *_INDICES])
+    cells = records.groupby(["rate", "rows", "method"], sort=False)
+    summary = cells.mean()
+    for index in _INDICES:
+        summary[f"{index}_margin"] = stdtrit(cells[index].count() - 1, 0.975) * cells[index].sem()
+    return summary.assign(failed=1 - cells["rand"].count() / len(repeats), repeats=len(repeats)).reset_index()

@@ -1,0 +1,181 @@
+"""D'Orazio's experiment on any table: hide known values, impute under each distance, repeat."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance, Distances, resolve_distances
+from gowerlab.distances.fitting import encode_all, fit_encoded
+from gowerlab.distances.index import Groups, collapse
+from gowerlab.distances.sampling import generator
+from gowerlab.errors import GowerLabError, check_choice, check_integer, check_number, listing, quote
+from gowerlab.imputation.donors import draw_donors, draw_lots
+from gowerlab.imputation.gaps import MECHANISMS, draw_hidden, hiding_chances, weighted_draw
+from gowerlab.imputation.pools import Pool
+from gowerlab.studies.repeats import Watch, run_repeats
+from gowerlab.studies.scoring import RANDOM, DistanceComparison, score_labels, score_numbers, summarise
+from gowerlab.variables.checks import check_columns, check_table, resolve_variables, survey_weights
+from gowerlab.variables.encoding import Encoded, encode
+from gowerlab.variables.inference import guess
+from gowerlab.variables.types import Numeric, Variable, Variables
+
+MOST_GROUPS = 50
+Contender = tuple[dict[Any, Variable], Distance]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What one repeat works on.
+
+    Attributes:
+        columns: The matching variables, encoded.
+        truth: The target, encoded.
+        groups: For each categorical matching variable, each row's category among all `categories`; -1 for none.
+    """
+
+    columns: dict[Any, Encoded]
+    truth: np.ndarray
+    numeric: bool
+    groups: np.ndarray
+    categories: int
+    weights: np.ndarray | None = None
+    population: tuple[float, np.ndarray] | None = None
+
+    def score(self, hidden: np.ndarray, contenders: Mapping[str, Contender], rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """Impute the hidden rows under each contender, and last from a random donor."""
+        is_donor = np.ones(len(self.truth), bool)
+        is_donor[hidden] = False
+        pool, lots = Pool(hidden, np.flatnonzero(is_donor), 0), draw_lots(len(self.truth), rng)
+        at_random = rng.choice(pool.donors, len(hidden))
+        identical: dict[tuple[Any, ...], Groups] = {}
+        donors = []
+        for variables, distance in contenders.values():
+            fitted = fit_encoded(self.columns, variables, distance)
+            if (used := tuple(fitted.variables)) not in identical:
+                identical[used] = collapse(fitted.rows.values.take(pool.donors, axis=1))
+            donors.append(draw_donors(fitted.model, fitted.rows, pool, lots, groups=identical[used]).donor)
+        chosen = np.array([*donors, at_random])
+        imputed = self.truth[np.where(chosen < 0, at_random, chosen)]
+        scores = {"unfilled": (chosen < 0).mean(axis=1)}
+        if not self.numeric:
+            return scores | score_labels(self.truth, hidden, imputed, self.weights)
+        if self.categories:
+            members = np.zeros((len(hidden), self.categories + 1))
+            members[np.arange(len(hidden)), self.groups[:, hidden]] = 1 if self.weights is None else self.weights[hidden]
+            scores["group_errors"] = (imputed - self.truth[hidden]) @ members[:, :-1]
+            scores["group_sizes"] = members[:, :-1].sum(axis=0)
+        return scores | score_numbers(self.truth, hidden, imputed, self.weights, self.population)
+
+    def of_rows(self, rows: np.ndarray) -> "Trial":
+        columns = {name: Encoded(column.values[rows], column.labels) for name, column in self.columns.items()}
+        return Trial(columns, self.truth[rows], self.numeric, self.groups[:, rows], self.categories, None if self.weights is None else self.weights[rows])
+
+
+def compare_distances(
+    table: pd.DataFrame,
+    target: Any,
+    variables: Variables | None = None,
+    distances: Distances | None = None,
+    mechanism: str = "mcar",
+    driver: Any = None,
+    rate: float = 1 / 3,
+    repeats: int = 100,
+    sample_size: int | None = None,
+    sample_weights: Any = None,
+    seed: int = 0,
+    *,
+    categories: Collection[Any] | None = None,
+    variable_sets: Mapping[str, Sequence[Any]] | None = None,
+    workers: int | None = None,
+    watch: Watch[DistanceComparison] = None,
+) -> DistanceComparison:
+    """Which distance imputes the target best? Only the rows that have it take part.
+
+    Args:
+        distances: By default the paper's ten. A random donor is always added as the baseline.
+        mechanism, driver, categories, rate: How values are hidden, as in `make_gaps`.
+        sample_size: Each repeat draws this many rows.
+        sample_weights: The column of survey weights. Rows are drawn in proportion to it; if all
+            rows are used, it weights the means and quantiles instead.
+        variable_sets: Named lists of matching variables that compete, each under every distance.
+        workers: How many processes run the repeats. The result does not depend on it.
+    """
+    check_table(table)
+    check_columns(table, [target], "the target")
+    check_choice("mechanism", mechanism, MECHANISMS)
+    check_number("rate", rate, 0, 1)
+    types = resolve_variables(table, variables)
+    kind = types.get(target) or guess(table[target])[0]
+    matching = {name: variable for name, variable in types.items() if name not in (target, sample_weights)}
+    if mechanism == "mar":
+        if driver is None or driver == target:
+            raise GowerLabError("Hiding at random (MAR) needs a driver: another column, on which the chance of a gap depends.")
+        check_columns(table, [driver], "driver")
+    weights = survey_weights(table, sample_weights)
+    takes_part = table[target].notna().to_numpy() & (weights > 0)
+    known, weights = table[takes_part], weights[takes_part]
+    if sample_size is not None:
+        check_integer("sample_size", sample_size, 4)
+    size = min(sample_size or len(known), len(known))
+    if not 2 <= round(rate * size) < size:
+        raise GowerLabError(f"Hiding {rate:.0%} of {size:,} known values of {quote(target)} must hide at least two and leave a donor. Change the rate, or use more rows.")
+    columns = encode_all(known, matching)
+    contenders, failures = _contenders(columns, matching, variable_sets, distances)
+    used = {name: matching[name] for variables, _ in contenders.values() for name in variables}
+    trial = Trial(
+        {name: columns[name] for name in used},
+        encode(known[target], kind).values,
+        isinstance(kind, Numeric),
+        *category_groups(columns, used),
+        weights if sample_weights is not None and size == len(known) else None,
+    )
+    chances = hiding_chances(known, target, mechanism, driver, categories, {**types, target: kind})
+    repeat = partial(_repeat, trial, contenders, chances, weights, size, rate, seed)
+    return run_repeats(repeat, repeats, partial(summarise, labels=[*contenders, RANDOM], failures=failures), workers, watch)
+
+
+def category_groups(columns: Mapping[Any, Encoded], variables: Variables) -> tuple[np.ndarray, int]:
+    """`Trial.groups` and their number. A variable with very many labels forms no groups."""
+    groups, count = [], 0
+    for name, variable in variables.items():
+        codes = np.nan_to_num(columns[name].values, nan=-1)
+        if not isinstance(variable, Numeric) and codes.max() < MOST_GROUPS:
+            groups.append(np.where(codes < 0, -1, codes + count))
+            count += int(codes.max()) + 1
+    return np.array(groups, int).reshape(len(groups), len(codes)), count
+
+
+def _contenders(
+    columns: dict[Any, Encoded], matching: dict[Any, Variable], variable_sets: Mapping[str, Sequence[Any]] | None, distances: Distances | None
+) -> tuple[dict[str, Contender], dict[str, str]]:
+    contenders, failures = {}, {}
+    for set_name, names in (variable_sets or {"": list(matching)}).items():
+        if unknown := [name for name in names if name not in matching]:
+            raise GowerLabError(f"The set {quote(set_name)} has {listing(unknown)}, which is not among the matching variables.")
+        if not names:
+            raise GowerLabError("No variable is left to match on. Use at least one that is not the target.")
+        variables = {name: matching[name] for name in names}
+        for label, distance in resolve_distances(distances).items():
+            label = f"{label}, {set_name}" if set_name else label
+            try:
+                fit_encoded(columns, variables, distance)
+                contenders[label] = variables, distance
+            except GowerLabError as refusal:
+                failures[label] = str(refusal)
+    if not contenders:
+        raise GowerLabError(next(iter(failures.values())))
+    return contenders, failures
+
+
+def _repeat(
+    trial: Trial, contenders: dict[str, Contender], chances: np.ndarray, weights: np.ndarray, size: int, rate: float, seed: int, number: int
+) -> dict[str, np.ndarray]:
+    rng = generator(seed, 13, number)
+    if size < len(chances):
+        rows = weighted_draw(weights, size, rng)
+        trial, chances = trial.of_rows(rows), chances[rows]
+    return trial.score(draw_hidden(chances, size, rate, rng), contenders, rng)

@@ -1,0 +1,59 @@
+"""Running a study's repeats through joblib, so that any of its backends can take them."""
+
+import time
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeVar
+
+import joblib
+import numpy as np
+
+from gowerlab.errors import check_integer
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+Watch = Callable[[float, Callable[[], R]], None] | None
+"""Called with the share done and a function for the result so far. It may raise to cancel."""
+
+_BATCH_SECONDS = 0.15
+_WORTH_PROCESSES = 4.0
+
+
+def run_repeats(
+    repeat: Callable[[int], T],
+    repeats: int,
+    summarise: Callable[[list[T]], R],
+    workers: int | None = None,
+    watch: Watch[R] = None,
+) -> R:
+    """Run the repeats, and summarise their results in order.
+
+    A repeat takes its random numbers from its own number, so the workers change nothing. By
+    default a short study runs here, and a long one in a process per core. Inside
+    `joblib.parallel_config(backend=...)`, that backend runs it.
+    """
+    check_integer("repeats", repeats, 1)
+    if workers is not None:
+        check_integer("workers", workers, 1)
+    results, seconds = [], 1.0
+    # The first repeat raises any refusal and loads the kernels; the second gives the pace.
+    for number in range(min(repeats, 2)):
+        started = time.perf_counter()
+        results.append(repeat(number))
+        seconds = time.perf_counter() - started
+    edges = [*range(len(results), repeats, int(np.clip(_BATCH_SECONDS / seconds, 1, 200))), repeats]
+    chosen = not isinstance(joblib.parallel.get_active_backend()[0], joblib.parallel.LokyBackend)
+    if workers is None and (chosen or seconds * repeats > _WORTH_PROCESSES):
+        workers = -1
+    # Without max_nbytes, joblib would pass the user's data to its processes through files.
+    parallel = joblib.Parallel(workers or 1, return_as="generator", batch_size=1, max_nbytes=None)
+    for batch in parallel(joblib.delayed(_batch)(repeat, *edge) for edge in pairwise(edges)):
+        results += batch
+        if watch:
+            watch(len(results) / repeats, lambda: summarise(results))
+    return summarise(results)
+
+
+def _batch(repeat: Callable[[int], T], start: int, stop: int) -> list[T]:
+    return [repeat(number) for number in range(start, stop)]

@@ -1,0 +1,183 @@
+"""Several distances on the same rows: how far they agree, and the shape of each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import fastcluster
+import numpy as np
+import pandas as pd
+from scipy.linalg import orthogonal_procrustes
+from scipy.cluster.hierarchy import leaves_list
+from scipy.spatial.distance import squareform
+
+from gowerlab.clustering.agreement import rand_indices
+from gowerlab.clustering.trees import Tree, grow
+from gowerlab.distances.catalogue import Distances
+from gowerlab.distances.contributions import fit_each
+from gowerlab.distances.fitting import Fitted
+from gowerlab.distances.kernels import TIE
+from gowerlab.distances.matrices import among, condensed
+from gowerlab.distances.sampling import sample_rows
+from gowerlab.errors import check_integer
+from gowerlab.parallel import kernel, over_rows
+from gowerlab.regression.coordinates import negative_share, principal_axes, spectrum
+from gowerlab.variables.types import Variables
+
+
+class Measured:
+    """One distance among the chosen rows. What is derived from it is computed when first read."""
+
+    def __init__(self, fitted: Fitted, positions: np.ndarray) -> None:
+        self.fitted, self.positions = fitted, positions
+        self.distances = condensed(*among(fitted, positions))
+        self.undefined = int(np.count_nonzero(~np.isfinite(self.distances)))
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        return mid_ranks(self.distances)
+
+    @property
+    def square(self) -> np.ndarray:
+        """The matrix, with the mean distance standing in for an undefined or infinite one."""
+        finite = np.isfinite(self.distances)
+        return squareform(np.where(finite, self.distances, self.distances[finite].mean() if finite.any() else 0))
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        return None if self.undefined else grow(self.fitted, "average", self.positions)
+
+    @cached_property
+    def map(self) -> tuple[np.ndarray, float]:
+        """The first two principal coordinates of the distance's square root, and the variability they hold."""
+        squared = self.square ** (2 if self.fitted.model.root else 1)
+        axes = principal_axes(squared, 2)
+        points = np.zeros((len(squared), 2))
+        points[:, : len(axes.eigenvalues)] = axes.coordinates
+        return points, float(axes.eigenvalues.sum() / (axes.means.sum() / 2 or 1))
+
+    @cached_property
+    def shape(self) -> dict[str, float]:
+        square = self.square
+        n = len(square)
+        broken = sum(over_rows(lambda start, stop: _broken_triangles(square, start, stop), n, n * n / 6))
+        return {
+            "negative": negative_share(spectrum(square**2)),
+            "negative_of_root": negative_share(spectrum(square)),
+            "broken_triangles": broken / max(n * (n - 1) * (n - 2) / 6, 1),
+        }
+
+    def neighbourhoods(self, k: int) -> np.ndarray:
+        """How far each row is among each other's k nearest: 1, 0, or an equal share for ties at the edge."""
+        square = squareform(np.where(np.isnan(self.distances), np.inf, self.distances))
+        np.fill_diagonal(square, np.nan)
+        edge = np.partition(square, k - 1, axis=1)[:, k - 1 : k]
+        inside = square < edge - TIE
+        tied = (square <= edge + TIE) & ~inside
+        return inside + tied * ((k - inside.sum(axis=1)) / tied.sum(axis=1))[:, None]
+
+
+@dataclass(eq=False)
+class VariantComparison:
+    """
+    Attributes:
+        positions: The rows that are compared.
+        measured: By label, each distance among them; `.distances` is condensed.
+        failures: By label, why a distance does not apply.
+    """
+
+    positions: np.ndarray
+    measured: dict[str, Measured]
+    failures: dict[str, str]
+
+    def rank_correlations(self) -> pd.DataFrame:
+        """Spearman's, over the pairs of rows that every distance defines."""
+        each = list(self.measured.values())
+        defined = np.logical_and.reduce([~np.isnan(m.distances) for m in each])
+        parts = over_rows(
+            lambda a, b: [m.ranks if defined.all() else mid_ranks(m.distances[defined]) for m in each[a:b]], len(each), 200 * len(defined)
+        )
+        ranks = np.array([r for part in parts for r in part]) - (defined.sum() + 1) / 2
+        products = ranks @ ranks.T
+        sizes = np.sqrt(np.where(products.diagonal() > 0, products.diagonal(), np.nan))
+        return self._frame(np.clip(products / np.outer(sizes, sizes), -1, 1))
+
+    def neighbour_overlap(self, k: int = 5) -> pd.DataFrame:
+        """The mean share of a row's k nearest neighbours that two distances have in common."""
+        check_integer("k", k, 1, len(self.positions) - 1)
+        members = np.array([m.neighbourhoods(k).ravel() for m in self.measured.values()])
+        members = members[:, members.any(axis=0)]
+        return self._frame(np.array([np.minimum(one, members).sum(axis=1) for one in members]) / (k * len(self.positions)))
+
+    def tree_agreement(self, k: int = 3) -> pd.DataFrame:
+        """The adjusted Rand index between average-linkage trees cut at k. NaN if a tree cannot be grown."""
+        cuts = [None if m.tree is None else m.tree.cut(k) for m in self.measured.values()]
+        indices = np.diag([np.nan if cut is None else 1.0 for cut in cuts])
+        for (a, first), (b, second) in combinations(enumerate(cuts), 2):
+            indices[a, b] = indices[b, a] = np.nan if first is None or second is None else rand_indices(first, second)[1]
+        return self._frame(indices)
+
+    def neighbours_kept(self, first: str, second: str, k: int = 5) -> pd.Series:
+        """By row position, the share of its k nearest that two distances agree on; lowest first."""
+        shared = np.minimum(*(self.measured[label].neighbourhoods(k) for label in (first, second)))
+        return pd.Series(shared.sum(axis=1) / k, self.positions).sort_values(kind="stable")
+
+    def maps(self, labels: list[str]) -> dict[str, np.ndarray]:
+        """Maps of equal size, each turned to lie as near the first as it can (Procrustes)."""
+        points = [self.measured[label].map[0] for label in labels]
+        points = [p / (np.sqrt((p**2).sum(axis=1).mean()) or 1) for p in points]
+        return {label: p @ orthogonal_procrustes(p, points[0])[0] for label, p in zip(labels, points, strict=True)}
+
+    def shapes(self) -> pd.DataFrame:
+        """By distance: the negative eigenvalues' share for it and for its square root, and the
+        share of triples of rows that break the triangle inequality."""
+        return pd.DataFrame.from_dict({label: m.shape for label, m in self.measured.items()}, "index")
+
+    def ordered(self, label: str) -> np.ndarray:
+        """A distance's matrix with its rows in the order of their tree."""
+        measured = self.measured[label]
+        order = leaves_list(fastcluster.linkage(squareform(measured.square), "average"))
+        return squareform(measured.distances)[np.ix_(order, order)]
+
+    def _frame(self, values: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame(values, list(self.measured), list(self.measured))
+
+
+def compare_variants(
+    table: pd.DataFrame,
+    variables: Variables | None = None,
+    distances: Distances | None = None,
+    *,
+    sample: int | None = None,
+    seed: int = 0,
+) -> VariantComparison:
+    """Measure the same rows under several distances; by default the paper's ten.
+
+    It holds a matrix for each. With `sample`, that many rows are drawn with `seed`, and scales
+    still come from the whole table.
+    """
+    fits, failures = fit_each(table, variables, distances)
+    positions = sample_rows(len(table), sample, seed)
+    return VariantComparison(positions, {label: Measured(fitted, positions) for label, fitted in fits.items()}, failures)
+
+
+def mid_ranks(values: np.ndarray) -> np.ndarray:
+    """Ranks from 1, where values that differ only by rounding are tied."""
+    order = np.argsort(values)
+    ordered = values[order]
+    starts = np.flatnonzero(np.append(True, ordered[1:] > ordered[:-1] + TIE))[: len(values)]
+    counts = np.diff(starts, append=len(values))
+    ranks = np.empty(len(values))
+    ranks[order] = np.repeat(starts + (counts + 1) / 2, counts)
+    return ranks
+
+
+@kernel
+def _broken_triangles(square: np.ndarray, start: int, stop: int) -> int:
+    broken = 0
+    for i in range(start, stop):
+        for j in range(i + 1, len(square)):
+            a, bs, cs = square[i, j], square[i][j + 1 :], square[j][j + 1 :]
+            for k in range(len(bs)):
+                broken += (a > bs[k] + cs[k] + TIE) | (abs(bs[k] - cs[k]) > a + TIE)
+    return broken
