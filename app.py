@@ -6,21 +6,23 @@ import streamlit as st
 
 from gowerlab.dashboard import frame
 
-PAGES = [
-    ("data", "Data", "table"),
-    ("contributions", "Contributions", "balance"),
-    ("variants", "Variants", "stacked_line_chart"),
-    ("clustering", "Clustering", "account_tree"),
-    ("hotdeck", "Hot deck", "swap_horiz"),
-]
+# No icons: the browser would fetch a page's Material icon from Google, to show in its tab.
+PAGES = {
+    "data": "Data",
+    "contributions": "Contributions",
+    "variants": "Variants",
+    "clustering": "Clustering",
+    "hotdeck": "Hot deck",
+    "studies": "Studies",
+    "regression": "Regression",
+    "lessons": "Lessons",
+    "export": "Export",
+}
 
 
 def main() -> None:
     folder = Path(__file__).resolve().parent / "pages"
-    pages = [
-        st.Page(folder / f"{name}.py", title=title, icon=f":material/{icon}:")
-        for name, title, icon in PAGES
-    ]
+    pages = [st.Page(folder / f"{name}.py", title=title) for name, title in PAGES.items()]
     frame.run(st.navigation(pages))
 
 

@@ -40,7 +40,9 @@ def row_name(position: int) -> str:
 
 def check_choice(name: str, value: object, allowed: Collection[str]) -> None:
     if not isinstance(value, str) or value not in allowed:
-        raise GowerLabError(f"{name} must be one of {', '.join(map(repr, allowed))}; got {value!r}.")
+        raise GowerLabError(
+            f"{name} must be one of {', '.join(map(repr, allowed))}; got {value!r}."
+        )
 
 
 def check_integer(name: str, value: object, least: int, most: int | None = None) -> None:
@@ -51,7 +53,9 @@ def check_integer(name: str, value: object, least: int, most: int | None = None)
 
 
 def check_number(name: str, value: object, least: float, most: float = np.inf) -> None:
-    if not (isinstance(value, Real) and np.isfinite(float(value)) and least <= float(value) <= most):
+    if not (
+        isinstance(value, Real) and np.isfinite(float(value)) and least <= float(value) <= most
+    ):
         allowed = f"of at least {least}" if most == np.inf else f"from {least} to {most}"
         raise GowerLabError(f"{name} must be a finite number {allowed}; got {value!r}.")
 

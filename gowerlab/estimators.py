@@ -16,10 +16,16 @@ def as_table(estimator: BaseEstimator, x: Any, fitting: bool) -> pd.DataFrame:
     if isinstance(x, pd.DataFrame):
         check_table(x, least_rows=2 * fitting)
         if fitting:
-            validate_data(estimator, x.rename(columns=str) if x.columns.inferred_type.startswith("mixed") else x, skip_check_array=True)
+            validate_data(
+                estimator,
+                x.rename(columns=str) if x.columns.inferred_type.startswith("mixed") else x,
+                skip_check_array=True,
+            )
         return x
     try:
-        array = check_array(x, dtype=None, ensure_all_finite="allow-nan", ensure_min_samples=1 + fitting)
+        array = check_array(
+            x, dtype=None, ensure_all_finite="allow-nan", ensure_min_samples=1 + fitting
+        )
         validate_data(estimator, array, reset=fitting, skip_check_array=True)
     except ValueError as error:
         raise GowerLabError(str(error)) from error

@@ -35,7 +35,12 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     callees = {inspect.getfile(f.py_func) for f in function.__globals__.values() if is_jitted(f)}
     sources = b"".join(Path(file).read_bytes() for file in sorted(callees))
     function.__qualname__ += f"_{zlib.crc32(sources):08x}"
-    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True} | options
+    options = {
+        "nogil": True,
+        "error_model": "numpy",
+        "_nrt": False,
+        "no_cfunc_wrapper": True,
+    } | options
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # no cache folder is writable, so every start compiles

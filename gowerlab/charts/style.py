@@ -1,10 +1,13 @@
 """The colours and layout that every chart shares."""
 
 import html
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
+
+from gowerlab.distances.catalogue import NAMED
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, extended from Paul Tol's.
 PALETTE = (
@@ -44,19 +47,45 @@ def plain_all(texts: Iterable[object]) -> list[str]:
     return [plain(text) for text in texts]
 
 
-def figure(traces: Iterable[Any], x: str, y: str, height: int = 340, **layout: Any) -> go.Figure:
-    """A figure with both axes labelled. Titles that hold users' text go through `plain` first."""
-    return finish(go.Figure(list(traces), {"template": "none"}), x, y, height, **layout)
+def figure(
+    traces: Iterable[Any], x: object, y: object, height: int = 340, **layout: Any
+) -> go.Figure:
+    """A figure with both axes labelled. `layout` takes Plotly's names, such as `xaxis_range`."""
+    shared = {
+        "template": {"layout": {"colorway": PALETTE}},
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {
+            "orientation": "h",
+            "yanchor": "bottom",
+            "y": 1.02,
+            "xref": "container",
+            "x": 0.01,
+            "traceorder": "normal",
+        },
+        "xaxis": {"title": {"text": plain(x)}, "automargin": True},
+        "yaxis": {"title": {"text": plain(y)}, "automargin": True},
+    }
+    return go.Figure(list(traces), shared).update_layout(**layout)
 
 
-def finish(chart: go.Figure, x: str, y: str, height: int = 340, **layout: Any) -> go.Figure:
-    """Give a figure the shared layout. `layout` takes Plotly's names, such as `xaxis_range`."""
-    chart.update_layout(
-        height=height,
-        margin={"l": 10, "r": 10, "t": 30, "b": 10},
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
-        colorway=PALETTE,
-        xaxis={"title": {"text": x}, "automargin": True},
-        yaxis={"title": {"text": y}, "automargin": True},
-    )
-    return chart.update_layout(**layout)
+def distance_colour(label: str) -> str:
+    """A distance keeps its colour whichever others are beside it."""
+    labels = list(NAMED)
+    return colour(labels.index(label) if label in labels else zlib.crc32(label.encode()))
+
+
+def short(text: object, most: int = 32) -> str:
+    return plain(text if len(str(text)) <= most else f"{str(text)[: most - 1]}…")
+
+
+def category_axis(labels: Iterable[object]) -> dict[str, Any]:
+    """An axis with the labels at 0, 1, 2..., so that Plotly neither merges nor parses them."""
+    texts = [short(label) for label in labels]
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(texts))),
+        "ticktext": texts,
+        "showgrid": False,
+        "zeroline": False,
+    }

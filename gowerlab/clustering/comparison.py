@@ -19,7 +19,16 @@ from gowerlab.variables.checks import check_columns
 from gowerlab.variables.encoding import factorize
 from gowerlab.variables.types import Variables
 
-_AGREEMENT = ["first", "second", "rows", "n", "rand", "adjusted_rand", "shuffled_rand", "shuffled_adjusted_rand"]
+_AGREEMENT = [
+    "first",
+    "second",
+    "rows",
+    "n",
+    "rand",
+    "adjusted_rand",
+    "shuffled_rand",
+    "shuffled_adjusted_rand",
+]
 
 
 @dataclass(eq=False)
@@ -56,11 +65,17 @@ class ImputationComparison:
     def leaf_labels(self, method: str, at: int) -> np.ndarray:
         """One tree's own clusters, by leaf, numbered like `labels`."""
         tree = self.trees[method][at]
-        return align(tree.cut(self.k), self.labels[method].iloc[tree.rows].to_numpy(dtype=int), self.k)
+        return align(
+            tree.cut(self.k), self.labels[method].iloc[tree.rows].to_numpy(dtype=int), self.k
+        )
 
     def between(self, first: str, second: str, rows: str = "all") -> pd.Series | None:
         a = self.agreement
-        found = a[a["first"].isin([first, second]) & a["second"].isin([first, second]) & (a["rows"] == rows)]
+        found = a[
+            a["first"].isin([first, second])
+            & a["second"].isin([first, second])
+            & (a["rows"] == rows)
+        ]
         return found.iloc[0] if len(found) else None
 
 
@@ -110,10 +125,17 @@ def compare_imputations(
         seed=seed,
         progress=part_of(progress, 0, 2),
     )
-    return cut_forest(grow_forest(treatments, distance, linkage, shuffles, seed, part_of(progress, 1, 2)), table, k, truth)
+    return cut_forest(
+        grow_forest(treatments, distance, linkage, shuffles, seed, part_of(progress, 1, 2)),
+        table,
+        k,
+        truth,
+    )
 
 
-def cut_forest(forest: Forest, table: pd.DataFrame, k: int | None = None, truth: Any = None) -> ImputationComparison:
+def cut_forest(
+    forest: Forest, table: pd.DataFrame, k: int | None = None, truth: Any = None
+) -> ImputationComparison:
     positions = forest.treatments.positions
     k = best_k(forest.silhouettes) if k is None else k
     check_integer("k", k, 1, len(positions))
@@ -128,16 +150,22 @@ def cut_forest(forest: Forest, table: pd.DataFrame, k: int | None = None, truth:
     for first, second in combinations(labels, 2):
         for rows, mask in _row_sets(forest, first, second).items():
             mask = mask & (labels[first] > 0) & (labels[second] > 0)
-            baselines = [steadiness[method][rows] for method in (first, second) if method in steadiness]
+            baselines = [
+                steadiness[method][rows] for method in (first, second) if method in steadiness
+            ]
             indices = rand_indices(labels[first][mask], labels[second][mask])
-            agreement.append([first, second, rows, mask.sum(), *indices, *np.min(baselines, axis=0)])
+            agreement.append(
+                [first, second, rows, mask.sum(), *indices, *np.min(baselines, axis=0)]
+            )
 
     def by_row(columns: dict[str, np.ndarray]) -> pd.DataFrame:
         return pd.DataFrame(columns, positions).reindex(range(len(table))).set_axis(table.index)
 
     return ImputationComparison(
         int(k),
-        by_row({method: np.where(values > 0, values, np.nan) for method, values in labels.items()}).astype("Int64"),
+        by_row(
+            {method: np.where(values > 0, values, np.nan) for method, values in labels.items()}
+        ).astype("Int64"),
         by_row(certainty),
         pd.DataFrame(agreement, columns=_AGREEMENT),
         pd.DataFrame(sizes, pd.RangeIndex(1, k + 1, name="cluster")),
@@ -148,13 +176,17 @@ def cut_forest(forest: Forest, table: pd.DataFrame, k: int | None = None, truth:
     )
 
 
-def partitions(forest: Forest, k: int) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray], dict[str, int], dict[str, str]]:
+def partitions(
+    forest: Forest, k: int
+) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray], dict[str, int], dict[str, str]]:
     """By method: aligned labels (0 for a dropped row), certainty, the central tree, and failures."""
     labels, certainty, central, failures = {}, {}, {}, dict(forest.failures)
     for method, trees in forest.trees.items():
         # With as many clusters as rows, a subset's partition says nothing.
         if len(trees[0]) <= k and len(trees[0]) < len(forest.treatments.positions):
-            failures[method] = f"Too few rows have no gaps to form {k} clusters: {counted(len(trees[0]), 'row')}."
+            failures[method] = (
+                f"Too few rows have no gaps to form {k} clusters: {counted(len(trees[0]), 'row')}."
+            )
             continue
         labels[method], sure, central[method] = pool([_cut(forest, tree, k) for tree in trees], k)
         if len(trees) > 1:
@@ -162,7 +194,12 @@ def partitions(forest: Forest, k: int) -> tuple[dict[str, np.ndarray], dict[str,
     if not labels:
         raise GowerLabError(" ".join(failures.values()))
     reference = labels[forest.reference]
-    return {method: align(values, reference, k) for method, values in labels.items()}, certainty, central, failures
+    return (
+        {method: align(values, reference, k) for method, values in labels.items()},
+        certainty,
+        central,
+        failures,
+    )
 
 
 def _cut(forest: Forest, tree: Tree, k: int) -> np.ndarray:
@@ -174,13 +211,18 @@ def _cut(forest: Forest, tree: Tree, k: int) -> np.ndarray:
 
 def _row_sets(forest: Forest, *methods: str) -> dict[str, np.ndarray]:
     complete = forest.treatments.complete
-    return {"complete": complete} | ({} if "complete_case" in methods else {"all": np.ones(len(complete), bool)})
+    return {"complete": complete} | (
+        {} if "complete_case" in methods else {"all": np.ones(len(complete), bool)}
+    )
 
 
 def _shuffled_agreement(forest: Forest, method: str, k: int) -> dict[str, np.ndarray]:
     labels = _cut(forest, forest.trees[method][0], k)
     others = [_cut(forest, tree, k) for tree in forest.shuffled.get(method, [])]
     return {
-        rows: np.mean([rand_indices(labels[mask], other[mask]) for other in others] or [(np.nan, np.nan)], axis=0)
+        rows: np.mean(
+            [rand_indices(labels[mask], other[mask]) for other in others] or [(np.nan, np.nan)],
+            axis=0,
+        )
         for rows, mask in _row_sets(forest, method).items()
     }

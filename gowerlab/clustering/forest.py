@@ -92,21 +92,44 @@ def treat_gaps(
     check_integer("m", m, 1)
     positions = sample_rows(len(table), sample, seed)
     if len(positions) > EXACT_ROWS:
-        raise GowerLabError(f"Trees are compared on at most {EXACT_ROWS:,} rows. Pass sample= to draw that many or fewer.")
-    skipped = (table.isna() & ~imputable(table, not_applicable)).iloc[positions].reset_index(drop=True)
+        raise GowerLabError(
+            f"Trees are compared on at most {EXACT_ROWS:,} rows. Pass sample= to draw that many or fewer."
+        )
+    skipped = (
+        (table.isna() & ~imputable(table, not_applicable)).iloc[positions].reset_index(drop=True)
+    )
     table = table.iloc[positions].reset_index(drop=True)
     variables = fit(table, variables, distance).variables
     tables, failures = {}, {}
     if rate is not None:
         tables[ORIGINAL] = [table]
-        table = make_gaps(table, rate, mechanism, seed, columns=list(variables), driver=driver, variables=variables)
+        table = make_gaps(
+            table,
+            rate,
+            mechanism,
+            seed,
+            columns=list(variables),
+            driver=driver,
+            variables=variables,
+        )
     for step, method in enumerate(methods):
         try:
             report = part_of(progress, step, len(methods))
-            tables[method] = impute(table, variables, method, m, seed, distance=distance, not_applicable=skipped, progress=report)
+            tables[method] = impute(
+                table,
+                variables,
+                method,
+                m,
+                seed,
+                distance=distance,
+                not_applicable=skipped,
+                progress=report,
+            )
         except GowerLabError as refusal:
             failures[method] = str(refusal)
-    return Treatments(positions, variables, imputable(table[list(variables)], skipped), tables, failures)
+    return Treatments(
+        positions, variables, imputable(table[list(variables)], skipped), tables, failures
+    )
 
 
 def grow_forest(
@@ -123,7 +146,11 @@ def grow_forest(
     variables = usable(treatments.variables, distance) or treatments.variables
     shuffles = int(np.clip(2000 // n, 2, 20)) if shuffles is None else shuffles
     check_integer("shuffles", shuffles, 0)
-    jobs = [(method, at) for method, tables in treatments.tables.items() for at in range(-shuffles, len(tables))]
+    jobs = [
+        (method, at)
+        for method, tables in treatments.tables.items()
+        for at in range(-shuffles, len(tables))
+    ]
 
     def tree_of(method: str, at: int) -> tuple[Tree, Fitted] | str:
         """The tree of a method's table number `at`; if that is negative, of a shuffle."""
@@ -137,7 +164,12 @@ def grow_forest(
         except GowerLabError as refusal:
             return str(refusal)
 
-    done = over_rows(lambda start, stop: [tree_of(*job) for job in jobs[start:stop]], len(jobs), 20.0 * n * n, progress)
+    done = over_rows(
+        lambda start, stop: [tree_of(*job) for job in jobs[start:stop]],
+        len(jobs),
+        20.0 * n * n,
+        progress,
+    )
     results = dict(zip(jobs, (result for some in done for result in some), strict=True))
     forest = Forest(treatments, failures=dict(treatments.failures))
     for (method, _), result in results.items():
@@ -148,5 +180,7 @@ def grow_forest(
             (forest.shuffled if at < 0 else forest.trees).setdefault(method, []).append(result[0])
             forest.fits[method] = result[1] if at <= 0 else forest.fits[method]
     if not forest.trees:
-        raise GowerLabError(" ".join(f"{NAMES[method]}: {why}" for method, why in forest.failures.items()))
+        raise GowerLabError(
+            " ".join(f"{NAMES[method]}: {why}" for method, why in forest.failures.items())
+        )
     return forest

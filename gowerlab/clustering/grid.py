@@ -32,13 +32,23 @@ class ChoiceGrid:
     failures: dict[str, str]
 
 
-def choice_grid(treatments: Treatments, distances: Distances, k: int, linkage: str = "average", progress: Progress = None) -> ChoiceGrid:
+def choice_grid(
+    treatments: Treatments,
+    distances: Distances,
+    k: int,
+    linkage: str = "average",
+    progress: Progress = None,
+) -> ChoiceGrid:
     chosen = resolve_distances(distances)
     found, failures, references = {}, {}, []
     for step, (label, distance) in enumerate(chosen.items()):
         try:
-            forest = grow_forest(treatments, distance, linkage, 0, progress=part_of(progress, step, len(chosen)))
-            found |= {(label, method): labels for method, labels in partitions(forest, k)[0].items()}
+            forest = grow_forest(
+                treatments, distance, linkage, 0, progress=part_of(progress, step, len(chosen))
+            )
+            found |= {
+                (label, method): labels for method, labels in partitions(forest, k)[0].items()
+            }
             references.append((label, forest.reference))
         except GowerLabError as refusal:
             failures[label] = str(refusal)
@@ -55,4 +65,11 @@ def choice_grid(treatments: Treatments, distances: Distances, k: int, linkage: s
         return float(np.mean(indices)) if indices else np.nan
 
     cells = pd.Series({cell: index(cell, references[0]) for cell in found}).unstack(sort=False)
-    return ChoiceGrid(cells, references[0], mean_differing_in(0), mean_differing_in(1), "all" if shared.all() else "complete", failures)
+    return ChoiceGrid(
+        cells,
+        references[0],
+        mean_differing_in(0),
+        mean_differing_in(1),
+        "all" if shared.all() else "complete",
+        failures,
+    )

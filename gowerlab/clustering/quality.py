@@ -34,7 +34,13 @@ def distance_sums(fitted: Fitted, labels: np.ndarray) -> np.ndarray:
             sums.append(np.add.reduceat(distances, starts, axis=1))
         return sums
 
-    return np.vstack([sums for part in over_rows(task, len(labels), len(labels) * len(model.rule)) for sums in part])
+    return np.vstack(
+        [
+            sums
+            for part in over_rows(task, len(labels), len(labels) * len(model.rule))
+            for sums in part
+        ]
+    )
 
 
 def silhouette_widths(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -45,7 +51,9 @@ def silhouette_widths(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
     means[rows, own] = np.inf
     outside = means.min(axis=1)
     larger = np.maximum(inside, outside)
-    return np.divide(outside - inside, larger, out=np.zeros(len(labels)), where=(sizes[own] > 1) & (larger > 0))
+    return np.divide(
+        outside - inside, larger, out=np.zeros(len(labels)), where=(sizes[own] > 1) & (larger > 0)
+    )
 
 
 def silhouettes(fitted: Fitted, tree: Tree) -> pd.DataFrame:
@@ -58,7 +66,9 @@ def silhouettes(fitted: Fitted, tree: Tree) -> pd.DataFrame:
         labels = tree.cut(k)
         widths = silhouette_widths(sums @ np.eye(k)[labels[first] - 1], labels)
         rows[k] = widths.mean(), np.bincount(labels).max() / len(labels), is_lopsided(labels)
-    return pd.DataFrame.from_dict(rows, "index", columns=["silhouette", "largest", "lopsided"]).rename_axis("k")
+    return pd.DataFrame.from_dict(
+        rows, "index", columns=["silhouette", "largest", "lopsided"]
+    ).rename_axis("k")
 
 
 def best_k(scores: pd.DataFrame) -> int:
@@ -92,7 +102,10 @@ def profiles(table: pd.DataFrame, variables: Variables, labels: np.ndarray) -> p
 
     return pd.DataFrame(
         {
-            int(c): {name: describe(table[name][labels == c], isinstance(v, Numeric)) for name, v in variables.items()}
+            int(c): {
+                name: describe(table[name][labels == c], isinstance(v, Numeric))
+                for name, v in variables.items()
+            }
             for c in np.unique(labels[labels > 0])
         }
     )

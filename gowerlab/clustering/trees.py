@@ -15,7 +15,15 @@ from gowerlab.distances.kernels import take
 from gowerlab.distances.matrices import among, condensed, pair_rows
 from gowerlab.distances.sampling import sample_rows
 from gowerlab.distances.search import list_nearest
-from gowerlab.errors import GowerLabError, GowerLabWarning, check_choice, check_integer, counted, quote, row_name
+from gowerlab.errors import (
+    GowerLabError,
+    GowerLabWarning,
+    check_choice,
+    check_integer,
+    counted,
+    quote,
+    row_name,
+)
 from gowerlab.parallel import Progress
 from gowerlab.variables.types import Variables
 
@@ -57,10 +65,15 @@ class Tree:
     def newick(self, names: list[str] | None = None) -> str:
         """The tree in Newick format. The path between two leaves is as long as their merge is high."""
         labels = [str(row + 1) for row in self.rows] if names is None else names
-        texts = {leaf: "'" + " ".join(label.replace("'", "''").splitlines()) + "'" for leaf, label in enumerate(labels)}
+        texts = {
+            leaf: "'" + " ".join(label.replace("'", "''").splitlines()) + "'"
+            for leaf, label in enumerate(labels)
+        }
         heights = np.append(np.zeros(len(self)), self.linkage[:, 2] / 2)
         for node, children in enumerate(self.linkage[:, :2].astype(int), len(self)):
-            branches = (f"{texts.pop(child)}:{heights[node] - heights[child]:.12g}" for child in children)
+            branches = (
+                f"{texts.pop(child)}:{heights[node] - heights[child]:.12g}" for child in children
+            )
             texts[node] = f"({','.join(branches)})"
         return texts.popitem()[1] + ";"
 
@@ -99,7 +112,13 @@ def cluster(
     return tree
 
 
-def grow(fitted: Fitted, method: str, rows: np.ndarray | None = None, positions: np.ndarray | None = None, progress: Progress = None) -> Tree:
+def grow(
+    fitted: Fitted,
+    method: str,
+    rows: np.ndarray | None = None,
+    positions: np.ndarray | None = None,
+    progress: Progress = None,
+) -> Tree:
     """The tree of some of a fit's rows. `positions` are those rows' places in the user's table."""
     check_choice("method", method, LINKAGES)
     distances = condensed(*among(fitted, rows), progress)

@@ -3,16 +3,17 @@
 import hashlib
 import inspect
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from gowerlab.dashboard import workspace
+from gowerlab.dashboard import show, workspace
 from gowerlab.datasets.dataset import Dataset
+from gowerlab.export.recording import Call
 
 T = TypeVar("T")
 
@@ -25,23 +26,79 @@ def compute(label: str, function: Callable[..., T], /, *args: Any, **kwargs: Any
     """
     space = workspace.current()
     key = (function, _key([args, kwargs], space.data))
+    place = st.empty()
     if key not in space.results:
-        if "progress" in inspect.signature(function).parameters:
-            with progress_bar(label) as progress:
-                result = function(*args, **kwargs, progress=progress)
-        else:
-            with st.spinner(label):
-                result = function(*args, **kwargs)
+        reports = (
+            not inspect.isbuiltin(function) and "progress" in inspect.signature(function).parameters
+        )
+        with place.container(), st.spinner(label):
+            result = function(*args, **kwargs, **({"progress": _progress_bar()} if reports else {}))
         # Holding the arguments keeps any that is known by its id from being replaced by another.
         space.results[key] = (result, args, kwargs)
-    else:
-        # A spinner or bar took this place when the result was made; the page must not shift.
-        st.empty()
+        place.empty()
+    result = space.results[key][0]
+    record(function, args, kwargs, result)
+    return result
+
+
+def study(
+    label: str,
+    draw: Callable[[T], go.Figure],
+    function: Callable[..., T],
+    /,
+    *args: Any,
+    **kwargs: Any,
+) -> T:
+    """`compute` for a study: its chart fills in as repeats end, and Cancel keeps what is done."""
+    space = workspace.current()
+    key = (function, _key([args, kwargs], space.data))
+    cancelled, interim = ("cancelled", key), ("interim", key)
+    place = st.empty()
+    if key not in space.results and cancelled in space.results and interim in space.results:
+        with place.container(horizontal=True, vertical_alignment="center"):
+            show.warning("Cancelled: these are the repeats that had ended.")
+            st.button("Run again", on_click=space.results.pop, args=(cancelled, None))
+        return space.results[interim][0]
+    if key not in space.results:
+        with place.container():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                bar = st.progress(0.0, label)
+                st.button("Cancel", on_click=space.results.__setitem__, args=(cancelled, True))
+            chart = st.empty()
+        due = time.monotonic() + 0.5
+
+        def watch(done: float, so_far: Callable[[], T]) -> None:
+            nonlocal due
+            if time.monotonic() >= due or interim not in space.results:
+                space.results[interim] = (result := so_far(), args, kwargs)
+                if time.monotonic() >= due and space.recording is None:
+                    with chart:
+                        show.chart(draw(result), f"interim-{done}")
+                    due = time.monotonic() + 0.8
+            bar.progress(done, label)
+
+        space.results[key] = (function(*args, **kwargs, watch=watch), args, kwargs)
+        place.empty()
+    record(function, args, kwargs)
     return space.results[key][0]
 
 
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+def record(
+    function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], result: Any = None
+) -> None:
+    """Put a call in the exported script. For a page that makes a public call in stages."""
+    if recording := workspace.current().recording:
+        recording.calls.append(Call(function, args, kwargs, result))
+
+
+def written_as(code: str, value: T) -> T:
+    """Tell the exported script how to make a value that it cannot spell out."""
+    if recording := workspace.current().recording:
+        recording.code[id(value)] = value, code
+    return value
+
+
+def _progress_bar() -> Callable[[float], None]:
     """A bar that appears only once the work has lasted long enough to notice."""
     place = st.empty()
     due = time.monotonic() + 0.4
@@ -49,13 +106,10 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     def report(done: float) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            place.progress(min(done, 1.0), label)
+            place.progress(min(done, 1.0))
             due = time.monotonic() + 0.1
 
-    try:
-        yield report
-    finally:
-        place.empty()
+    return report
 
 
 def _key(value: Any, data: Dataset) -> Hashable:
@@ -73,6 +127,10 @@ def _key(value: Any, data: Dataset) -> Hashable:
         return tuple(_key(item, data) for item in value)
     if isinstance(value, pd.DataFrame | pd.Series):
         return id(value)
+    if hasattr(value, "get_params"):  # an estimator: unfitted by its settings, fitted by its id
+        return (
+            id(value) if hasattr(value, "rank_") else (type(value), _key(value.get_params(), data))
+        )
     try:
         hash(value)
     except TypeError:  # an earlier result, which is the same object on every run

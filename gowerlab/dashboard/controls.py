@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from gowerlab.dashboard import show, workspace
+from gowerlab.errors import GowerLabError
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
@@ -19,6 +20,18 @@ N = TypeVar("N", int, float)
 def select(label: str, key: str, options: Sequence[T], default: T | None = None, **kw: Any) -> T:
     value = _kept(key, options[0] if default is None else default, options.__contains__)
     return _bound(st.selectbox, label, key, value, options=options, **kw)
+
+
+def optional(
+    label: str, key: str, options: Sequence[T], none: str, default: T | None = None, **kw: Any
+) -> T | None:
+    """One of the options, or None, which goes by the name `none`."""
+    value = _kept(key, default, lambda value: value is None or value in options)
+    if show.recorded("choice", f"{label}: {none if value is None else value}"):
+        return value
+    return _bound(
+        st.selectbox, label, key, value, options=options, index=None, placeholder=none, **kw
+    )
 
 
 def buttons(label: str, key: str, options: Sequence[T], default: T | None = None, **kw: Any) -> T:
@@ -32,7 +45,8 @@ def several(
 ) -> list[T]:
     kept = _kept(key, list(default), lambda value: isinstance(value, list))
     value = [item for item in kept if item in options]
-    return _bound(st.multiselect, label, key, value, options=options, **kw)
+    value = value if value or not kept else list(default)
+    return _bound(st.multiselect, label, key, value, options=options, wrap=True, **kw)
 
 
 def slider(label: str, key: str, least: N, most: N, default: N, **kw: Any) -> N:
@@ -45,6 +59,14 @@ def number(label: str, key: str, least: N, most: N, default: N, **kw: Any) -> N:
     return _bound(st.number_input, label, key, value, min_value=least, max_value=most, **kw)
 
 
+def interval(label: str, key: str, least: float, most: float) -> tuple[float, float]:
+    with st.container(horizontal=True):
+        return (
+            number(f"{label} from", f"{key}.from", least, most, least, format="%g"),
+            number("up to", f"{key}.to", least, most, most, format="%g"),
+        )
+
+
 def toggle(label: str, key: str, default: bool = False, **kw: Any) -> bool:
     value = _kept(key, default, lambda value: isinstance(value, bool))
     return _bound(st.toggle, label, key, value, **kw)
@@ -55,8 +77,30 @@ def seed(key: str) -> int:
 
 
 def section(key: str, names: Sequence[str]) -> str:
-    """Which of a page's views to draw. Unlike tabs, the others cost nothing."""
-    return buttons("View", key, names, label_visibility="collapsed", format_func=show.literal)
+    """Which of a page's views to draw. Unlike tabs, the others cost nothing. A report takes each in turn."""
+    if recording := workspace.current().recording:
+        recording.views = len(names)
+        show.heading(names[recording.view])
+        return names[recording.view]
+    return buttons("View", key, names, label_visibility="collapsed")
+
+
+def button(label: str, action: Callable[..., Any], *args: Any, **kw: Any) -> None:
+    if not workspace.current().recording:
+        st.button(label, on_click=guarded, args=(action, *args), **kw)
+
+
+def guarded(action: Callable[..., Any], *args: Any) -> None:
+    """Run a callback, and keep a refusal to show at the top of the page."""
+    try:
+        action(*args)
+    except GowerLabError as refusal:
+        workspace.current().messages.append(("error", str(refusal)))
+
+
+def choose(choices: dict[str, Any]) -> None:
+    """Set controls, from a callback."""
+    workspace.current().choices.update(choices)
 
 
 def _kept(key: str, default: Any, fits: Callable[[Any], bool]) -> Any:
@@ -70,6 +114,12 @@ def _kept_number(key: str, least: N, most: N, default: N) -> N:
 
 
 def _bound(widget: Callable[..., Any], label: str, key: str, value: Any, **kw: Any) -> Any:
+    named = [
+        kw.get("format_func", str)(item) for item in (value if isinstance(value, list) else [value])
+    ]
+    if show.recorded("choice", f"{label}: {', '.join(named) or 'none'}".replace("`", "")):
+        return value
+
     def keep() -> None:
         workspace.current().choices[key] = st.session_state[key]
 

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from streamlit.web import cli
 
-from gowerlab.dashboard.workspace import FILE_VARIABLE
-from gowerlab.datasets.reading import read_dataset
+import gowerlab
+from gowerlab.datasets.reading import file_bytes
 from gowerlab.errors import GowerLabError
 from gowerlab.resources import APP_FOLDER
 
 FIRST_PORT = 8501
+FILE_VARIABLE = "GOWERLAB_FILE"
 
 
 def main() -> None:
@@ -30,7 +31,7 @@ def main() -> None:
 
     if args.file:
         try:
-            read_dataset(args.file)
+            file_bytes(args.file)
         except GowerLabError as refusal:
             parser.exit(1, f"gowerlab: {refusal}\n")
         os.environ[FILE_VARIABLE] = str(args.file.resolve())
@@ -43,9 +44,19 @@ def main() -> None:
     if not args.no_browser:
         threading.Thread(target=_open_browser, args=(host, port), daemon=True).start()
 
+    threading.Thread(target=_warm_up, daemon=True).start()
     script = str(APP_FOLDER / "app.py")
     flags = [f"--server.address={args.address}", f"--server.port={port}"]
     cli.main(["run", script, *flags], prog_name="gowerlab")
+
+
+def _warm_up() -> None:
+    """Compile or load the kernels while the browser opens, so that no page waits for them."""
+    data = gowerlab.load_sample("wages")
+    gowerlab.contributions(data.table, data.variables, sample=10)
+    gowerlab.explain_pair(data.table, 0, 1, data.variables)
+    gowerlab.cluster(data.table.iloc[:10], data.variables)
+    gowerlab.hotdeck(data.table, ["iq"], data.variables)
 
 
 def _listening(host: str, port: int) -> bool:

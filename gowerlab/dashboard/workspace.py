@@ -1,20 +1,32 @@
 """One visitor's data, choices and results. Nothing here is shared or written to disk."""
 
-import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 from cachetools import LRUCache
 
 from gowerlab.datasets.dataset import Dataset
-from gowerlab.datasets.reading import read_dataset
-from gowerlab.datasets.samples import load_sample
-from gowerlab.distances.catalogue import Distance
-from gowerlab.distances.gower import Gower
+from gowerlab.datasets.options import ReadOptions
+from gowerlab.datasets.reading import read_bytes
+from gowerlab.datasets.samples import SAMPLES, load_sample
+from gowerlab.datasets.tags import apply_tags, changed_tags, tags_of
+from gowerlab.distances.catalogue import NAMED, Distance
+from gowerlab.distances.gower import ORDINAL_RULES, Gower
+from gowerlab.errors import GowerLabError, quote
+from gowerlab.export.recording import Recording
+from gowerlab.export.settings import Settings
 
-FILE_VARIABLE = "GOWERLAB_FILE"
-FIRST_SAMPLE = "penguins"
+ACTIVE, ORDINAL_RULE = "distance.active", "distance.ordinal"
+
+# What a user says of a column's meaning holds for a corrected file; how it was saved may not.
+_LASTING_OPTIONS = ("sheet", "missing", "not_applicable", "merge_case", "na_is_missing")
+
+
+@dataclass
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
 
 
 @dataclass
@@ -22,27 +34,155 @@ class Workspace:
     """
     Attributes:
         data: The loaded table and its tags.
-        distance: The active distance, chosen in the sidebar.
+        as_read: The same with the tags that it came with.
+        source: The sample's name, or the file.
+        refused: A file that could not be read, kept so that other options can be tried.
+        donors: A second table, for the hot deck to take donors from.
+        new_rows: A table for the regression to predict.
+        custom: The visitor's own distances.
         choices: What the visitor set on each page, as JSON values under "page.control".
         results: Recent results, kept by `compute`.
+        messages: What the last action has to say: names of `show` functions, with their text.
+        edition: Counts changes that the table of variables must start afresh after.
+        recording: Set while pages run for a report or script, not for the screen.
     """
 
     data: Dataset
-    distance: Distance = field(default_factory=Gower)
+    as_read: Dataset
+    source: str | Upload
+    refused: tuple[Upload, ReadOptions] | None = None
+    donors: Dataset | None = None
+    new_rows: Dataset | None = None
+    custom: list[Gower] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=dict)
-    results: LRUCache = field(default_factory=lambda: LRUCache(64))
+    results: LRUCache = field(default_factory=lambda: LRUCache(48))
+    messages: list[tuple[str, str]] = field(default_factory=list)
+    edition: int = 0
+    recording: Recording | None = None
 
-    def load(self, data: Dataset) -> None:
-        """Replace the table. For a change of tags alone, assign to `data` or its fields."""
-        if list(data.table.columns) != list(self.data.table.columns):
-            self.choices.clear()
-        self.data = data
+    @property
+    def sample(self) -> str | None:
+        return self.source if isinstance(self.source, str) else None
+
+    @property
+    def distances(self) -> dict[str, Distance]:
+        """Every distance on offer, by label, with the chosen rule for ordinal variables."""
+        rule = self.choices.get(ORDINAL_RULE)
+        offered = {**NAMED, **{distance.label: distance for distance in self.custom}}
+        return {
+            label: replace(d, ordinal=rule) if isinstance(d, Gower) and rule in ORDINAL_RULES else d
+            for label, d in offered.items()
+        }
+
+    @property
+    def label(self) -> str:
+        """Of the active distance."""
+        label = self.choices.get(ACTIVE)
+        return label if isinstance(label, str) and label in self.distances else "range"
+
+    @property
+    def distance(self) -> Distance:
+        return self.distances[self.label]
+
+    def open_sample(self, name: str) -> None:
+        self._replace(load_sample(name), name, related=False)
+
+    def open_file(self, upload: Upload, options: ReadOptions | None = None) -> None:
+        """Read a file. One with mostly the same columns keeps the tags; a refusal changes nothing."""
+        try:
+            data = (
+                read_bytes(upload.content, upload.name, options or ReadOptions())
+                if options or self.sample
+                else self._read_like_last(upload)
+            )
+        except GowerLabError:
+            self.refused = upload, options or ReadOptions()
+            raise
+        self._replace(data, upload, self._is_related(data))
+
+    def reread(self, options: ReadOptions) -> None:
+        assert isinstance(self.source, Upload)
+        self._replace(
+            read_bytes(self.source.content, self.source.name, options), self.source, related=True
+        )
+
+    def settings(self, changes_only: bool = False) -> Settings:
+        tags = changed_tags(self.data, self.as_read) if changes_only else tags_of(self.data)
+        return Settings(
+            self.data.name,
+            self.data.digest,
+            self.sample,
+            self.data.options,
+            tags,
+            self.custom,
+            self.choices,
+        )
+
+    def restore(self, settings: Settings) -> list[str]:
+        """Apply saved settings, and return what does not fit the data."""
+        misfits, source, data = [], self.source, self.as_read
+        if settings.sample in SAMPLES and self.sample:
+            source, data = settings.sample, load_sample(settings.sample)
+        elif isinstance(source, Upload):
+            try:
+                data = read_bytes(source.content, source.name, settings.reading)
+            except GowerLabError as refusal:
+                misfits.append(f"Its reading options do not fit: {refusal}")
+        if data.digest != settings.digest:
+            misfits.insert(
+                0,
+                f"The settings were saved with other data, {quote(settings.name)}, so results will differ.",
+            )
+        self.as_read, self.source = data, source
+        self.data, unfit = apply_tags(data, settings.tags)
+        self.custom, self.choices = list(settings.custom), dict(settings.choices)
         self.results.clear()
+        self.edition += 1
+        return misfits + unfit
+
+    def _is_related(self, data: Dataset) -> bool:
+        return (
+            2 * len(data.table.columns.intersection(self.data.table.columns))
+            > self.data.table.shape[1]
+        )
+
+    def _read_like_last(self, upload: Upload) -> Dataset:
+        lasting = {
+            name: value
+            for name, value in self.data.options.given().items()
+            if name in _LASTING_OPTIONS
+        }
+        fresh = read_bytes(upload.content, upload.name, ReadOptions())
+        if not any(
+            lasting.get("sheet") in d.choices for d in fresh.decisions if d.option == "sheet"
+        ):
+            lasting.pop("sheet", None)
+        alike = (
+            read_bytes(upload.content, upload.name, ReadOptions(**lasting)) if lasting else fresh
+        )
+        return alike if self._is_related(alike) else fresh
+
+    def _replace(self, data: Dataset, source: str | Upload, related: bool) -> None:
+        tags = changed_tags(self.data, self.as_read) if related else {}
+        self.as_read, self.source, self.refused = data, source, None
+        self.data, misfits = apply_tags(data, tags)
+        if misfits:
+            self.messages.append(
+                (
+                    "warning",
+                    "Some of your tags no longer fit, and were reset. " + " ".join(misfits[:5]),
+                )
+            )
+        if not related:
+            self.choices = {
+                key: value
+                for key, value in self.choices.items()
+                if key.startswith(("distance.", "data.view"))
+            }
+            self.donors = self.new_rows = None
+        self.results.clear()
+        self.edition += 1
 
 
 def current() -> Workspace:
-    if "workspace" not in st.session_state:
-        path = os.environ.get(FILE_VARIABLE)
-        data = read_dataset(path) if path else load_sample(FIRST_SAMPLE)
-        st.session_state["workspace"] = Workspace(data)
     return st.session_state["workspace"]

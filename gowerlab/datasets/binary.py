@@ -35,21 +35,37 @@ _ADVICE = "Save the part that you need as its own file, or as CSV."
 def read_workbook(content: bytes, suffix: str, options: ReadOptions) -> tuple[Grid, list[Decision]]:
     sheets, sheet, first_row, rows = _unpack("workbook", content, suffix, options.sheet)
     if sheet is None:
-        raise GowerLabError(f"There is no sheet {quote(options.sheet)}, only {listing(sheets, 12)}.")
+        raise GowerLabError(
+            f"There is no sheet {quote(options.sheet)}, only {listing(sheets, 12)}."
+        )
     stored = [np.array(cells, dtype=object) for cells in zip(*rows, strict=True)]
-    columns = [pa.array([_cell_text(cell) for cell in cells], pa.large_string()) for cells in stored]
-    message = f"Read the sheet {quote(sheet)}" + f", one of {len(sheets)}" * (len(sheets) > 1) + "."
+    columns = [
+        pa.array([_cell_text(cell) for cell in cells], pa.large_string()) for cells in stored
+    ]
+    message = (
+        f"Read the sheet {quote(sheet)}"
+        + (f", one of {len(sheets)}" if len(sheets) > 1 else "")
+        + "."
+    )
     unsure = len(sheets) > 1 and options.sheet is None
-    decision = Decision(message, "sheet", sheet, status="check" if unsure else "done", choices=tuple(sheets))
+    decision = Decision(
+        message, "sheet", sheet, status="check" if unsure else "done", choices=tuple(sheets)
+    )
     return Grid(columns, stored=stored, first_row=first_row), [decision]
 
 
-def read_typed_file(content: bytes, suffix: str) -> tuple[pd.DataFrame, list[Declared], list[str | None]]:
+def read_typed_file(
+    content: bytes, suffix: str
+) -> tuple[pd.DataFrame, list[Declared], list[str | None]]:
     """The cells, and for each column what the file declares of it and its description."""
     reader = "parquet" if suffix == ".parquet" else "statistical"
     table, declared, descriptions = _unpack(reader, content, suffix, None)
     limits.check_shape(*table.shape)
-    return table, [Declared(**declared.get(name, {})) for name in table], [descriptions.get(name) for name in table]
+    return (
+        table,
+        [Declared(**declared.get(name, {})) for name in table],
+        [descriptions.get(name) for name in table],
+    )
 
 
 def _cell_text(cell: Any) -> str:
@@ -61,11 +77,19 @@ def _cell_text(cell: Any) -> str:
 
 
 def _unpack(reader: str, content: bytes, suffix: str, sheet: str | None) -> Any:
-    most = {"rows": limits.ROWS, "columns": limits.COLUMNS, "cells": limits.CELLS, "unpacked": limits.UNPACKED_BYTES}
+    most = {
+        "rows": limits.ROWS,
+        "columns": limits.COLUMNS,
+        "cells": limits.CELLS,
+        "unpacked": limits.UNPACKED_BYTES,
+    }
     request = pickle.dumps((reader, content, suffix, sheet, most), protocol=5)
     command = [sys.executable, "-P", str(Path(__file__).with_name("unpacker.py"))]
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as child, ThreadPoolExecutor(1) as pool:
+    with (
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as child,
+        ThreadPoolExecutor(1) as pool,
+    ):
         talk = pool.submit(child.communicate, request)
         try:
             _watch(child, talk)
@@ -98,6 +122,10 @@ def _watch(child: subprocess.Popen[bytes], talk: Any) -> None:
             family = [process, *process.children()]
             if sum(member.memory_info().rss for member in family) > limits.READER_MEMORY:
                 size = f"{limits.READER_MEMORY / 2**30:g} GB"
-                raise GowerLabError(f"Reading the file takes more than the limit of {size} of memory. {_ADVICE}")
+                raise GowerLabError(
+                    f"Reading the file takes more than the limit of {size} of memory. {_ADVICE}"
+                )
         if time.monotonic() > deadline:
-            raise GowerLabError(f"Reading the file takes more than the limit of {limits.READER_SECONDS} seconds. {_ADVICE}")
+            raise GowerLabError(
+                f"Reading the file takes more than the limit of {limits.READER_SECONDS} seconds. {_ADVICE}"
+            )

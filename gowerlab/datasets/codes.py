@@ -10,7 +10,9 @@ from gowerlab.datasets.labels import NON_ANSWER, NOT_APPLICABLE
 from gowerlab.datasets.options import Decision
 from gowerlab.errors import counted, listing
 
-_HIGH = sorted({int(d * n + last) for n in range(1, 8) for d, last in ("99", "98", "97", "88", "77")})
+_HIGH = sorted(
+    {int(d * n + last) for n in range(1, 8) for d, last in ("99", "98", "97", "88", "77")}
+)
 _LOW = [-1, -2, -3, -4, -5, -6, -7, -8, -9, *(-code for code in _HIGH)]
 _MEANING = {"missing": "missing", "not_applicable": "not applicable, so never imputed"}
 
@@ -42,7 +44,9 @@ def likely_codes(name: str, values: pd.Series, given: Sequence[Any]) -> list[Dec
             outside |= low & (values < rest.min() - 2 * far)
             suspects = sorted({int(code) for code in values[outside]})
     elif values.dtype == "str" and len(values) <= 1000:
-        suspects = sorted({v for v in values if NON_ANSWER.fullmatch(v) or NOT_APPLICABLE.fullmatch(v)})
+        suspects = sorted(
+            {v for v in values if NON_ANSWER.fullmatch(v) or NOT_APPLICABLE.fullmatch(v)}
+        )
     if not suspects:
         return []
     message = (

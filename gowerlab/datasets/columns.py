@@ -92,11 +92,17 @@ class TextColumn:
         elif self.no_value.any():
             words = listing(self.texts[self.no_value].unique())
             cells = counted(self.counts[self.no_value].sum(), "cell")
-            self._note(f"{cells} of {words}: read as gaps.", "read_as", "date" if values.dtype.kind == "M" else "number")
+            self._note(
+                f"{cells} of {words}: read as gaps.",
+                "read_as",
+                "date" if values.dtype.kind == "M" else "number",
+            )
         for option, found in self.declared.items():
             given = self.options.of(option, self.name, ())
             self.decisions += gap_codes.declared(self.name, option, given, self.counts[found].sum())
-        self.decisions += gap_codes.likely_codes(self.name, values, self.options.of("missing", self.name, ()))
+        self.decisions += gap_codes.likely_codes(
+            self.name, values, self.options.of("missing", self.name, ())
+        )
         skipped = self.declared["not_applicable"]
         column = pd.Series(values.array.take(self.codes), name=self.name)
         return Column(column, self.decisions, skipped[self.codes] if skipped.any() else None)
@@ -128,7 +134,9 @@ class TextColumn:
         if twofold.any() and not chosen and not own:
             if mark is None or (mark == "plain" and "," in example):
                 readings = " or ".join(f"{v[twofold][0]:g}" for v in self.readings.by_mark.values())
-                message = f"{self._name_cells(twofold, 1)} can be {readings}. Choose the decimal mark."
+                message = (
+                    f"{self._name_cells(twofold, 1)} can be {readings}. Choose the decimal mark."
+                )
                 return self._ask(message, "decimal", (".", ","))
             mark = "." if mark == "plain" else mark
             message = f"{quote(example)} has two readings; the decimal mark is taken to be a {MARK_NAMES[mark]}, as in the file's other numbers or its separator."
@@ -153,7 +161,10 @@ class TextColumn:
         if 2 * self.counts[shaped].sum() <= self.counts[first].sum():
             return False
         readings = read_dates(self.texts.iloc[shaped]).values()
-        return 2 * max(self.counts[shaped][~np.isnat(r)].sum() for r in readings) > self.counts[first].sum()
+        return (
+            2 * max(self.counts[shaped][~np.isnat(r)].sum() for r in readings)
+            > self.counts[first].sum()
+        )
 
     def _dates(self, forced: bool) -> pd.Series | None:
         readings = read_dates(self.texts.where(self.answered, ""))
@@ -162,18 +173,28 @@ class TextColumn:
         best = [name for name in readings if parsed[name] == max(parsed.values())]
         if order is None:
             order = best[0]
-            differ = np.logical_or.reduce([readings[name].view(int) != readings[order].view(int) for name in best])
+            differ = np.logical_or.reduce(
+                [readings[name].view(int) != readings[order].view(int) for name in best]
+            )
             # With dots, the day comes first wherever people write dates so.
-            if differ.any() and not (order == "dmy" and self.texts[differ].str.match(r"\d+\. ?\d").all()):
+            if differ.any() and not (
+                order == "dmy" and self.texts[differ].str.match(r"\d+\. ?\d").all()
+            ):
                 ways = " or ".join(ORDER_NAMES[name] for name in best)
-                return self._ask(f"{self._name_cells(differ, 1)} can be read {ways}. Choose the order.", "date_order", tuple(best))
+                return self._ask(
+                    f"{self._name_cells(differ, 1)} can be read {ways}. Choose the order.",
+                    "date_order",
+                    tuple(best),
+                )
         if len(set(parsed.values())) > 1 or self.options.of("date_order", self.name):
             self._note(f"Read as dates, {ORDER_NAMES[order]}.", "date_order", order)
         else:
             self._note("Read as dates.", "read_as", "date")
         if has_short_year(self.texts):
             years = f"{LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}"
-            self._note(f"Two-digit years are taken to lie from {years}.", "read_as", "date", "check")
+            self._note(
+                f"Two-digit years are taken to lie from {years}.", "read_as", "date", "check"
+            )
         dates = readings[order]
         return pd.Series(dates) if self._accepts_strays(np.isnat(dates), "date", forced) else None
 
@@ -200,7 +221,11 @@ class TextColumn:
         if forced:
             self._note(f"{found} They are read as gaps.", "read_as", kind)
         else:
-            self._ask(f"{found} Read it as {kind}s, with these as gaps, or as text.", "read_as", (kind, "text"))
+            self._ask(
+                f"{found} Read it as {kind}s, with these as gaps, or as text.",
+                "read_as",
+                (kind, "text"),
+            )
         return forced
 
     def _any_reading(self) -> np.ndarray:
@@ -212,7 +237,10 @@ class TextColumn:
 
     def _name_cells(self, which: np.ndarray, most: int = 5) -> str:
         at = np.flatnonzero(which[self.codes])
-        named = [f"{quote(self.texts[self.codes[i]])} in file row {self.file_rows[i]:,}" for i in at[:most]]
+        named = [
+            f"{quote(self.texts[self.codes[i]])} in file row {self.file_rows[i]:,}"
+            for i in at[:most]
+        ]
         return ", ".join(named) + (f" and {len(at) - most:,} more" if len(at) > most > 1 else "")
 
     def _note(self, message: str, option: str, value: Any, status: Any = "done") -> None:

@@ -58,7 +58,9 @@ class Dataset:
             self.original = self.table
         if not self.digest:
             cells = pd.util.hash_pandas_object(self.table, index=False).to_numpy().tobytes()
-            self.digest = hashlib.sha256(repr(self.table.dtypes.to_dict()).encode() + cells).hexdigest()
+            self.digest = hashlib.sha256(
+                repr(self.table.dtypes.to_dict()).encode() + cells
+            ).hexdigest()
 
     def type_of(self, name: Any) -> Variable:
         """Any column's type, in use or not."""

@@ -18,12 +18,21 @@ from gowerlab.datasets.grid import Grid
 from gowerlab.datasets.options import ENCODINGS, Decision, ReadOptions
 from gowerlab.errors import GowerLabError, quote
 
-SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces", "": "nothing (one column)"}
+SEPARATOR_NAMES = {
+    ",": "commas",
+    ";": "semicolons",
+    "\t": "tabs",
+    "|": "bars",
+    " ": "spaces",
+    "": "nothing (one column)",
+}
 
 csv.field_size_limit(limits.FILE_BYTES)
 
 
-def read_delimited(content: bytes, suffix: str, options: ReadOptions) -> tuple[Grid, list[Decision]]:
+def read_delimited(
+    content: bytes, suffix: str, options: ReadOptions
+) -> tuple[Grid, list[Decision]]:
     text, encoding = _decode(content, options.encoding)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -46,9 +55,12 @@ def read_delimited(content: bytes, suffix: str, options: ReadOptions) -> tuple[G
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    encoding = encoding or chardet.detect(
-        content, include_encodings=ENCODINGS, max_bytes=max(len(content), 1), compat_names=False
-    )["encoding"]
+    encoding = (
+        encoding
+        or chardet.detect(
+            content, include_encodings=ENCODINGS, max_bytes=max(len(content), 1), compat_names=False
+        )["encoding"]
+    )
     if encoding is None:
         raise GowerLabError("The file is not text. Check that its name has the right ending.")
     try:
@@ -68,7 +80,7 @@ def _separator(text: str, suffix: str) -> str:
     sample = text[:8000]
     sample = sample[: sample.rfind("\n") + 1] if len(text) > 8000 and "\n" in sample else sample
     # R's write.table parts cells with spaces; in a .csv file a space is part of a label.
-    candidates = [",", ";", "\t", "|", ""] + [" "] * (suffix in (".txt", ".dat"))
+    candidates = [",", ";", "\t", "|", ""] + ([" "] if suffix in (".txt", ".dat") else [])
     dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
     if dialect is None:
         raise GowerLabError(
@@ -80,7 +92,9 @@ def _separator(text: str, suffix: str) -> str:
 
 def _split(text: str, separator: str, lines: int, first_row: int) -> Grid:
     start = text[: 2**20]
-    counts = Counter(map(len, islice(filter(None, csv.reader(io.StringIO(start), delimiter=separator)), 100)))
+    counts = Counter(
+        map(len, islice(filter(None, csv.reader(io.StringIO(start), delimiter=separator)), 100))
+    )
     width = max(counts, key=lambda count: (counts[count], count), default=1)
     limits.check_shape(0, max(counts, default=1))
     limits.check_shape(min(lines - 1000, limits.ROWS), width)
@@ -95,13 +109,18 @@ def _split(text: str, separator: str, lines: int, first_row: int) -> Grid:
     names = [str(position) for position in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode() + b"\n" * (not text.endswith("\n"))),
+            pa.BufferReader(text.encode() + (b"\n" if not text.endswith("\n") else b"")),
             # Only one thread can number the rows that it sets aside.
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+            ),
         )
     except pa.ArrowInvalid as error:
         _check_quotes(text, separator, first_row)
@@ -110,7 +129,11 @@ def _split(text: str, separator: str, lines: int, first_row: int) -> Grid:
         ) from error
     rows = len(table) + len(ragged)
     if rows != lines or '"' in text[text.rfind("\n", 0, -1) + 1 :]:
-        _check_quotes(text if rows != lines else text[text.rfind("\n", 0, -1) + 1 :], separator, first_row if rows != lines else first_row + rows - 1)
+        _check_quotes(
+            text if rows != lines else text[text.rfind("\n", 0, -1) + 1 :],
+            separator,
+            first_row if rows != lines else first_row + rows - 1,
+        )
     columns = [column.combine_chunks() for column in table.columns]
     widths = np.full(rows, width)
     if ragged:

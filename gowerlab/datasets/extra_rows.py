@@ -39,26 +39,42 @@ def extra_rows(grid: Grid, rows: np.ndarray, headers: list[str]) -> dict[int, st
     return dict(sorted((found | _footer(grid, data, headers, numeric)).items()))
 
 
-def _repeated_headers(grid: Grid, rows: np.ndarray, headers: list[str], numeric: np.ndarray) -> list[int]:
+def _repeated_headers(
+    grid: Grid, rows: np.ndarray, headers: list[str], numeric: np.ndarray
+) -> list[int]:
     at = int(np.argmax([len(header) for header in headers]))
     same = pc.equal(grid.columns[at], headers[at]).to_numpy(zero_copy_only=False)
     suspects = rows[same[rows]][:1000]
     if not headers[at] or not (numeric.any() or len(headers) > 2) or is_number(headers).all():
         return []
-    return [int(row) for row, cells in zip(suspects, grid.cells(suspects), strict=True) if cells == headers]
+    return [
+        int(row)
+        for row, cells in zip(suspects, grid.cells(suspects), strict=True)
+        if cells == headers
+    ]
 
 
-def _is_units(sample: np.ndarray, at: int, word: np.ndarray, number: np.ndarray, numeric: np.ndarray) -> bool:
+def _is_units(
+    sample: np.ndarray, at: int, word: np.ndarray, number: np.ndarray, numeric: np.ndarray
+) -> bool:
     """Words above numbers, in cells that nothing below repeats."""
     words = sample[at, word[at] & numeric]
-    if not len(words) or number[at].any():
+    if number[at].any():
         return False
-    if any(cell in sample[at + 1 :, column] for column, cell in enumerate(sample[at]) if word[at, column]):
+    if not len(words):  # a dash is the unit of a pure number
+        return set(sample[at]) == {"", "-"} and not (sample[at + 1 :] == "-").any()
+    if any(
+        cell in sample[at + 1 :, column]
+        for column, cell in enumerate(sample[at])
+        if word[at, column]
+    ):
         return False
     return len(set(words)) > 1 or all(_UNIT.fullmatch(cell) for cell in words)
 
 
-def _footer(grid: Grid, rows: np.ndarray, headers: list[str], numeric: np.ndarray) -> dict[int, str]:
+def _footer(
+    grid: Grid, rows: np.ndarray, headers: list[str], numeric: np.ndarray
+) -> dict[int, str]:
     tail = rows[max(len(rows) - 12, 2) :]
     named = np.array([bool(header) for header in headers]) | numeric
     found: dict[int, str] = {}
@@ -68,7 +84,9 @@ def _footer(grid: Grid, rows: np.ndarray, headers: list[str], numeric: np.ndarra
         first, text = filled[0], cells[filled[0]]
         is_text = not is_number([text])[0] and text.lower() not in NO_VALUE
         unique = pc.sum(pc.equal(grid.columns[first], text)).as_py() <= 1
-        lone = is_text and unique and len(filled) == 1 and first <= named.argmax() and named.sum() > 1
+        lone = (
+            is_text and unique and len(filled) == 1 and first <= named.argmax() and named.sum() > 1
+        )
         apart = len(parted) and at >= parted[0]
         if lone and (_NOTE.match(text) or (" " in text and (apart or numeric[first]))):
             found[int(tail[at])] = "note"
@@ -76,16 +94,21 @@ def _footer(grid: Grid, rows: np.ndarray, headers: list[str], numeric: np.ndarra
         labelled = bool(is_text and unique and _SUMMARY.fullmatch(text))
         words = [column for column in filled[labelled:] if not numeric[column]]
         labels_blank = (named & ~numeric).sum() > labelled and not words
-        if labelled and not words and (numeric[first] or labels_blank) and "total" in text.lower():
-            found[int(tail[at])] = "total"
-        elif (labelled or labels_blank) and _sums_up(grid, rows[rows < tail[at]], cells, numeric, labelled):
+        if (
+            labelled and not words and (numeric[first] or labels_blank) and "total" in text.lower()
+        ) or (
+            (labelled or labels_blank)
+            and _sums_up(grid, rows[rows < tail[at]], cells, numeric, labelled)
+        ):
             found[int(tail[at])] = "total"
         else:
             break
     return found
 
 
-def _sums_up(grid: Grid, above: np.ndarray, cells: list[str], numeric: np.ndarray, labelled: bool) -> bool:
+def _sums_up(
+    grid: Grid, above: np.ndarray, cells: list[str], numeric: np.ndarray, labelled: bool
+) -> bool:
     """Whether the row's numbers are the sums, or if labelled the means, of those above them."""
     agree = []
     for column in [at for at, cell in enumerate(cells) if cell and numeric[at]][:5]:
@@ -96,7 +119,18 @@ def _sums_up(grid: Grid, above: np.ndarray, cells: list[str], numeric: np.ndarra
             known, last = values[:-1][np.isfinite(values[:-1])], values[-1]
             if np.count_nonzero(known) >= (2 if labelled else 3):
                 # A total may stand between the data and its mean.
-                summaries = [known.sum()] + [known.mean(), known[:-1].mean(), known[:-1].sum()] * labelled
-                fits |= bool(np.isclose(summaries, last, rtol=5e-3 if labelled else 1e-6).any()) and last != 0
+                summaries = [known.sum()] + (
+                    [
+                        known.mean(),
+                        known[:-1].mean(),
+                        known[:-1].sum(),
+                    ]
+                    if labelled
+                    else []
+                )
+                fits |= (
+                    bool(np.isclose(summaries, last, rtol=5e-3 if labelled else 1e-6).any())
+                    and last != 0
+                )
         agree.append(fits)
     return any(agree) if labelled else bool(agree) and all(agree)

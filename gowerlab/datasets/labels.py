@@ -37,7 +37,9 @@ def read_labels(
     is_na = (texts == "NA").to_numpy()
     if is_na.any():
         gap = options.of("na_is_missing", name, True)
-        message = f"{counted(counts[is_na].sum(), 'cell')} of NA: read as {'gaps' if gap else 'a label'}."
+        message = (
+            f"{counted(counts[is_na].sum(), 'cell')} of NA: read as {'gaps' if gap else 'a label'}."
+        )
         decisions.append(Decision(message, "na_is_missing", gap, name, "check" if gap else "done"))
         texts = texts.mask(is_na & gap)
     folded = texts.str.lower()
@@ -47,7 +49,9 @@ def read_labels(
         twins = spellings["text"][spellings["folded"].duplicated(keep=False)]
         merge = options.of("merge_case", name, False)
         if merge:
-            commonest = spellings.sort_values("count", kind="stable").groupby("folded")["text"].last()
+            commonest = (
+                spellings.sort_values("count", kind="stable").groupby("folded")["text"].last()
+            )
             texts = folded.map(commonest).astype("str")
         verb = "are merged" if merge else "count as different"
         message = f"Labels that differ only in case {verb}: {listing(twins.iloc[:50], 6)}."

@@ -44,10 +44,16 @@ def find_table(grid: Grid, options: ReadOptions) -> Layout:
 
     extra = extra_rows(grid, rows, headers)
     if extra:
-        kinds = ", ".join(f"row {row + grid.first_row:,} ({kind})" for row, kind in list(extra.items())[:6])
+        kinds = ", ".join(
+            f"row {row + grid.first_row:,} ({kind})" for row, kind in list(extra.items())[:6]
+        )
         kept = bool(options.keep_extra_rows)
         verb = "Kept, though they do not look like data" if kept else "Left out as not data"
-        decisions.append(Decision(f"{verb}: {kinds}.", "keep_extra_rows", kept, status="done" if kept else "check"))
+        decisions.append(
+            Decision(
+                f"{verb}: {kinds}.", "keep_extra_rows", kept, status="done" if kept else "check"
+            )
+        )
         rows = rows if kept else np.delete(rows, np.searchsorted(rows, list(extra)))
     if grid.widths is not None and header is not None:
         headers, notes = _fit_widths(grid, filled, header, headers, rows)
@@ -63,14 +69,18 @@ def find_table(grid: Grid, options: ReadOptions) -> Layout:
         rows = np.union1d(rows, empty) if kept else rows
     limits.check_shape(len(rows), len(present))
     if blank := len(headers) - len(present):
-        decisions.append(Decision(f"Left out {counted(blank, 'column')} with no name and no cells."))
+        decisions.append(
+            Decision(f"Left out {counted(blank, 'column')} with no name and no cells.")
+        )
     names, renamed = unique_names([headers[at] for at in present], header is not None)
     return Layout(rows, dict(zip(names, present, strict=True)), decisions + renamed)
 
 
 def unique_names(headers: list[str], has_header: bool = True) -> tuple[list[str], list[Decision]]:
     """Tidy names, with a made-up one for each that is blank or repeated."""
-    headers = tidy(pd.Series(headers, dtype="str")).str.replace(r"\s*\n\s*", " ", regex=True).tolist()
+    headers = (
+        tidy(pd.Series(headers, dtype="str")).str.replace(r"\s*\n\s*", " ", regex=True).tolist()
+    )
     if has_header and len(headers) > 1 and headers[0] in ("", "Unnamed: 0"):
         headers[0] = ROW_NAMES
     names: dict[str, str] = {}
@@ -84,7 +94,7 @@ def unique_names(headers: list[str], has_header: bool = True) -> tuple[list[str]
         names[name] = header
     made_up = [name for name, header in names.items() if name != header]
     message = f"Blank or repeated column names became {listing(made_up)}."
-    return list(names), [Decision(message, status="check")] * bool(made_up and has_header)
+    return list(names), [Decision(message, status="check")] if made_up and has_header else []
 
 
 def _filled(column: pa.Array) -> np.ndarray:
@@ -96,7 +106,9 @@ def _header_row(grid: Grid, head: np.ndarray, options: ReadOptions) -> int | Non
     """The row of column names, below any title or metadata; None if the data starts at once."""
     if options.header is not None:
         if options.header and not 0 <= options.header - grid.first_row < len(grid):
-            raise GowerLabError(f"The header cannot be row {options.header}: the file has no such row.")
+            raise GowerLabError(
+                f"The header cannot be row {options.header}: the file has no such row."
+            )
         return options.header - grid.first_row if options.header else None
     cells = np.array(grid.cells(head), dtype=object)
     filled = cells != ""
@@ -110,16 +122,34 @@ def _header_row(grid: Grid, head: np.ndarray, options: ReadOptions) -> int | Non
     last = np.flatnonzero(in_table)[-1]
 
     def is_preamble(row: int) -> bool:
-        comment = cells[row, 0].startswith(("# ", "//")) and not (counts[row] == width and names_numbers[row])
-        narrow = counts[row] < width and (counts[row] <= max(2, width / 2) and not filled[row, last])
-        return comment or narrow or (counts[row] * 2 < width and names_numbers[row + 1 : row + 2].any())
+        comment = cells[row, 0].startswith(("# ", "//")) and not (
+            counts[row] == width and names_numbers[row]
+        )
+        narrow = counts[row] < width and (
+            counts[row] <= max(2, width / 2) and not filled[row, last]
+        )
+        return (
+            comment
+            or narrow
+            or (counts[row] * 2 < width and names_numbers[row + 1 : row + 2].any())
+        )
 
     first = next((row for row in range(len(head) - 1) if not is_preamble(row)), 0)
     # Metadata can be as wide as the table; then an empty row parts it from the real header.
     for row in range(first + 1, min(len(head) - 1, 20)):
-        if head[row] > head[row - 1] + 1 and counts[row] >= width and _starts_table(row, first, names_numbers, numeric, cells):
+        if (
+            head[row] > head[row - 1] + 1
+            and counts[row] >= width
+            and _starts_table(row, first, names_numbers, numeric, cells)
+        ):
             return int(head[row])
-    if first and not names_numbers[first] and numeric.any() and names_numbers[first - 1] and counts[first - 1] > 1:
+    if (
+        first
+        and not names_numbers[first]
+        and numeric.any()
+        and names_numbers[first - 1]
+        and counts[first - 1] > 1
+    ):
         first -= 1
     values = number[first] & numeric
     if values.any() and not word[first, numeric].any() and not _counts_up(cells[first, values]):
@@ -127,13 +157,17 @@ def _header_row(grid: Grid, head: np.ndarray, options: ReadOptions) -> int | Non
     return int(head[first])
 
 
-def _starts_table(row: int, first: int, names_numbers: np.ndarray, numeric: np.ndarray, cells: np.ndarray) -> bool:
+def _starts_table(
+    row: int, first: int, names_numbers: np.ndarray, numeric: np.ndarray, cells: np.ndarray
+) -> bool:
     """Whether a row after an empty one names the columns, rather than continuing a table."""
     if not numeric.any():
         return all(cell.endswith(":") for cell in cells[first:row, 0])
     repeats = (cells[row] == cells[first]).all()
     above_is_table = row - first > 2 and not names_numbers[first + 1 : row].any()
-    return bool(names_numbers[row] and not repeats and not above_is_table and not names_numbers[row + 1])
+    return bool(
+        names_numbers[row] and not repeats and not above_is_table and not names_numbers[row + 1]
+    )
 
 
 def _counts_up(cells: np.ndarray) -> bool:

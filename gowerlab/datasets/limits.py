@@ -20,7 +20,11 @@ def check_size(size: int) -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
-    for count, most, unit in (rows, ROWS, "rows"), (columns, COLUMNS, "columns"), (rows * columns, CELLS, "cells"):
+    for count, most, unit in (
+        (rows, ROWS, "rows"),
+        (columns, COLUMNS, "columns"),
+        (rows * columns, CELLS, "cells"),
+    ):
         if count > most:
             raise GowerLabError(
                 f"The table has {count:,} {unit} or more, and the limit is {most:,}. "

@@ -7,8 +7,37 @@ import numpy as np
 import pandas as pd
 
 NO_VALUE = frozenset(
-    {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", ".", "..", "-", "--", "–", "—", "?", "\\n"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#wert!"}
+    {
+        "na",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "<na>",
+        "nan",
+        "nat",
+        "null",
+        ".",
+        "..",
+        "-",
+        "--",
+        "–",
+        "—",
+        "?",
+        "\\n",
+    }
+    | {
+        "#n/a",
+        "#div/0!",
+        "#value!",
+        "#ref!",
+        "#name?",
+        "#num!",
+        "#null!",
+        "#spill!",
+        "#calc!",
+        "#nv",
+        "#wert!",
+    }
 )
 
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
@@ -18,9 +47,7 @@ _UNIT = r"[$€£¥₹%]|USD|EUR|GBP|CHF"
 
 def _grammar(decimal: str) -> str:
     point, group = re.escape(decimal), re.escape("," if decimal == "." else ".")
-    whole = (
-        rf"[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]{{0,2}}(?:[ '’][0-9]{{3}})+"
-    )
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]{{0,2}}(?:[ '’][0-9]{{3}})+"
     if decimal == ".":
         whole += r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
     return rf"[+-]?(?:(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+){_EXPONENT}|[Ii]nf)"
@@ -68,7 +95,9 @@ def read_numbers(texts: pd.Series) -> Readings:
 
 
 def is_number(cells: list[str]) -> np.ndarray:
-    return read_numbers(pd.Series(cells, dtype="str").str.replace("[\xa0\u202f]", " ", regex=True)).is_number
+    return read_numbers(
+        pd.Series(cells, dtype="str").str.replace("[\xa0\u202f]", " ", regex=True)
+    ).is_number
 
 
 def _floats(texts: pd.Series) -> np.ndarray:
@@ -81,6 +110,8 @@ def _without_dress(texts: pd.Series) -> tuple[pd.Series, np.ndarray]:
     dressed = texts.str.contains(_UNIT).to_numpy()
     if dressed.any():
         units[dressed] = texts[dressed].str.extract(f"({_UNIT})", expand=False).to_numpy()
-        texts = texts.str.replace(rf"^([-−(]?)(?:{_UNIT}) ?| ?(?:{_UNIT})(\)?)$", r"\1\2", regex=True)
+        texts = texts.str.replace(
+            rf"^([-−(]?)(?:{_UNIT}) ?| ?(?:{_UNIT})(\)?)$", r"\1\2", regex=True
+        )
     texts = texts.str.replace(r"^[−–]", "-", regex=True).str.replace(r"^'", "", regex=True)
     return texts.str.replace(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]+)-$", r"-\1\2", regex=True), units

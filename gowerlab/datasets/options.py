@@ -16,11 +16,28 @@ CHOICES: dict[str, tuple[Any, ...]] = {
     "date_order": ("dmy", "mdy", "ymd"),
     "read_as": ("number", "date", "text"),
     **dict.fromkeys(
-        ("keep_empty_rows", "keep_extra_rows", "keep_row_numbers", "na_is_missing", "tidy", "merge_case"),
+        (
+            "keep_empty_rows",
+            "keep_extra_rows",
+            "keep_row_numbers",
+            "na_is_missing",
+            "tidy",
+            "merge_case",
+        ),
         (True, False),
     ),
 }
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251", "cp932")
+ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp932",
+)
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,9 @@ SUFFIXES = DELIMITED + WORKBOOKS + TYPED
 
 Source = str | os.PathLike[str] | BinaryIO
 
-_WEIGHT_NAME = re.compile(r"(?i)(survey|sampl(e|ing)|design|person|household|final)[ _.]?(weight|wgt|wt)s?|pweight|wgt")
+_WEIGHT_NAME = re.compile(
+    r"(?i)(survey|sampl(e|ing)|design|person|household|final)[ _.]?(weight|wgt|wt)s?|pweight|wgt"
+)
 
 
 def read_dataset(source: Source, **options: Any) -> Dataset:
@@ -64,16 +66,23 @@ def read_bytes(content: bytes, name: str, options: ReadOptions) -> Dataset:
         original, declared, labels = read_typed_file(content, suffix)
         if original.empty:
             raise GowerLabError("The file has no rows.")
-        names, decisions = unique_names([ROW_NAMES if n == "__index_level_0__" else str(n) for n in original])
+        names, decisions = unique_names(
+            [ROW_NAMES if n == "__index_level_0__" else str(n) for n in original]
+        )
         original = original.set_axis(names, axis=1)
-        columns = {n: read_typed(n, original[n], said, options) for n, said in zip(names, declared, strict=True)}
+        columns = {
+            n: read_typed(n, original[n], said, options)
+            for n, said in zip(names, declared, strict=True)
+        }
         descriptions = {name: label for name, label in zip(names, labels, strict=True) if label}
     elif suffix in SUFFIXES:
         reader = read_workbook if suffix in WORKBOOKS else read_delimited
         grid, decisions = reader(content, suffix, options)
         original, columns = _type_grid(grid, options, decisions)
     else:
-        raise GowerLabError(f"Files that end in {quote(suffix)} cannot be read. Save it as one of {', '.join(SUFFIXES)}.")
+        raise GowerLabError(
+            f"Files that end in {quote(suffix)} cannot be read. Save it as one of {', '.join(SUFFIXES)}."
+        )
     digest = hashlib.sha256(content)
     digest.update(repr(sorted(options.given().items())).encode())
     decisions += _drop_row_numbers(columns, options)
@@ -100,7 +109,10 @@ def _read(source: Source, arguments: dict[str, Any]) -> Dataset:
     if isinstance(source, str | os.PathLike):
         name, content = os.fspath(source), file_bytes(Path(source))
     elif hasattr(source, "read"):
-        name, content = str(getattr(source, "name", "table.csv")), source.read(limits.FILE_BYTES + 1)
+        name, content = (
+            str(getattr(source, "name", "table.csv")),
+            source.read(limits.FILE_BYTES + 1),
+        )
     else:
         raise GowerLabError(f"Expected a path or an open file; got {type(source).__name__}.")
     data = read_bytes(content.encode() if isinstance(content, str) else content, name, options)
@@ -126,7 +138,9 @@ def _questions(data: Dataset) -> list[str]:
     ]
 
 
-def _type_grid(grid: Grid, options: ReadOptions, decisions: list[Decision]) -> tuple[pd.DataFrame, dict[str, Column]]:
+def _type_grid(
+    grid: Grid, options: ReadOptions, decisions: list[Decision]
+) -> tuple[pd.DataFrame, dict[str, Column]]:
     layout = find_table(grid, options)
     rows = layout.rows
     unbroken = rows[-1] - rows[0] + 1 == len(rows)
@@ -134,7 +148,9 @@ def _type_grid(grid: Grid, options: ReadOptions, decisions: list[Decision]) -> t
     def prepare(name: str) -> tuple[pd.Series, TextColumn]:
         at = layout.columns[name]
         texts = grid.columns[at]
-        cells = pd.Series(texts.slice(rows[0], len(rows)) if unbroken else texts.take(rows), dtype="str")
+        cells = pd.Series(
+            texts.slice(rows[0], len(rows)) if unbroken else texts.take(rows), dtype="str"
+        )
         if grid.stored is None:
             return cells, TextColumn(name, cells, file_rows, options)
         stored = pd.Series(grid.stored[at][rows], dtype=object)
@@ -148,7 +164,9 @@ def _type_grid(grid: Grid, options: ReadOptions, decisions: list[Decision]) -> t
         # A file parted by commas or tabs has decimal points unless it shows otherwise.
         semicolons = any(d.option == "separator" and d.value == ";" for d in decisions)
         mark = marks.pop() if len(marks) == 1 else None if marks or semicolons else "plain"
-        columns = dict(zip(layout.columns, pool.map(lambda text: text.read(mark), texts), strict=True))
+        columns = dict(
+            zip(layout.columns, pool.map(lambda text: text.read(mark), texts), strict=True)
+        )
     decisions += layout.decisions
     return pd.DataFrame(dict(zip(layout.columns, cells, strict=True)), copy=False), columns
 
@@ -161,7 +179,9 @@ def _drop_row_numbers(columns: dict[str, Column], options: ReadOptions) -> list[
     keep = bool(options.keep_row_numbers)
     if not keep:
         del columns[ROW_NAMES]
-    message = f"The unnamed first column only counts the rows, and is {'kept' if keep else 'left out'}."
+    message = (
+        f"The unnamed first column only counts the rows, and is {'kept' if keep else 'left out'}."
+    )
     return [Decision(message, "keep_row_numbers", keep)]
 
 
@@ -185,10 +205,21 @@ def _tag(data: Dataset, name: str, column: Column) -> None:
         data.unused[name] = variable
     elif reason:
         data.unused[name] = variable
-        data.identifier = name if reason == "identifier" and data.identifier is None else data.identifier
-        what = {"empty": "is empty", "identifier": "looks like an identifier", "free text": "looks like free text"}
+        data.identifier = (
+            name if reason == "identifier" and data.identifier is None else data.identifier
+        )
+        what = {
+            "empty": "is empty",
+            "identifier": "looks like an identifier",
+            "free text": "looks like free text",
+        }
         decisions.append(Decision(f"Not used, as it {what[reason]}.", column=name))
-    elif _WEIGHT_NAME.fullmatch(name) and data.survey_weight is None and column.values.dtype.kind in "if" and (column.values > 0).all():
+    elif (
+        _WEIGHT_NAME.fullmatch(name)
+        and data.survey_weight is None
+        and column.values.dtype.kind in "if"
+        and (column.values > 0).all()
+    ):
         data.unused[name], data.survey_weight = variable, name
         decisions.append(Decision("Taken to be the survey weight.", column=name, status="check"))
     else:

@@ -54,7 +54,9 @@ def as_kind(data: Dataset, name: Any, kind: str) -> Variable:
     return KINDS[kind](old.weight)
 
 
-def retag(data: Dataset, name: Any, role: str | None = None, variable: Variable | None = None) -> Dataset:
+def retag(
+    data: Dataset, name: Any, role: str | None = None, variable: Variable | None = None
+) -> Dataset:
     """A copy with one column's role or type changed. A tag that does not fit is refused."""
     role, variable = role or role_of(data, name), variable or data.type_of(name)
     check_choice("The role", role, ROLES)
@@ -80,10 +82,14 @@ def retag(data: Dataset, name: Any, role: str | None = None, variable: Variable 
 Tag = tuple[str, Variable]
 
 
+def tags_of(data: Dataset) -> dict[Any, Tag]:
+    return {name: (role_of(data, name), data.type_of(name)) for name in data.table}
+
+
 def changed_tags(data: Dataset, as_read: Dataset) -> dict[Any, Tag]:
     """The role and type of each column where they differ from the reader's."""
-    tags = {name: (role_of(data, name), data.type_of(name)) for name in data.table}
-    return {n: tag for n, tag in tags.items() if tag != (role_of(as_read, n), as_read.type_of(n))}
+    before = tags_of(as_read)
+    return {name: tag for name, tag in tags_of(data).items() if tag != before[name]}
 
 
 def apply_tags(data: Dataset, tags: dict[Any, Tag]) -> tuple[Dataset, list[str]]:
@@ -93,20 +99,47 @@ def apply_tags(data: Dataset, tags: dict[Any, Tag]) -> tuple[Dataset, list[str]]
         if name not in data.table:
             misfits.append(f"There is no column {quote(name)}.")
             continue
+        if (role, variable) == (role_of(data, name), data.type_of(name)):
+            continue
         try:
-            data = retag(data, name, role, _without_lost_levels(data, name, variable))
+            data = retag(data, name, role, _refitted(data, name, variable))
         except GowerLabError as refusal:
             misfits.append(str(refusal))
     return data, misfits
 
 
-def _without_lost_levels(data: Dataset, name: Any, variable: Variable) -> Variable:
-    """A level that has become a missing code is no longer a step of its scale."""
+def _refitted(data: Dataset, name: Any, variable: Variable) -> Variable:
+    """A saved tag with its dates as dates again, and without levels that are now missing codes."""
+    dated = data.table[name].dtype.kind == "M"
+    if isinstance(variable, Asymmetric) and dated:
+        return replace(variable, present=pd.to_datetime(variable.present, errors="coerce"))
     if not isinstance(variable, Ordinal):
         return variable
-    codes = {str(code) for option in ("missing", "not_applicable") for code in data.options.of(option, name, ())}
-    levels = [level for level in variable.levels if str(level).removesuffix(".0") not in codes]
-    return Ordinal(levels or variable.levels, variable.weight)
+    codes = {
+        str(code)
+        for option in ("missing", "not_applicable")
+        for code in data.options.of(option, name, ())
+    }
+    levels = [level for level in variable.levels if level_text(level) not in codes]
+    levels = levels or list(variable.levels)
+    return Ordinal(
+        pd.to_datetime(levels, errors="coerce", format="mixed") if dated else levels,
+        variable.weight,
+    )
+
+
+def ordered_as(data: Dataset, name: Any, lines: list[str]) -> Ordinal:
+    """An ordinal tag from its levels as typed. A line that is no label is an unused step."""
+    by_text = {level_text(label): label for label in labels_of(data, name)}
+    levels = [
+        by_text.get(line, by_text.get(line.strip(), line.strip())) for line in lines if line.strip()
+    ]
+    return Ordinal(levels, data.type_of(name).weight)
+
+
+def level_text(label: Any) -> str:
+    text = " ".join(str(label).splitlines())
+    return text.removesuffix(".0") if isinstance(label, float) else text
 
 
 def with_weights(data: Dataset, weights: pd.Series) -> Dataset:
@@ -132,9 +165,13 @@ def profile(table: pd.DataFrame) -> pd.DataFrame:
             tally = column.value_counts()
             tally = tally.sort_index() if column.dtype.kind in "iufM" else tally
             counts = tally.to_numpy()[:16]
-            words = ", ".join(str(label).removesuffix(".0") for label in tally.index[:6])
-            words += f", … ({len(tally):,} values)" * (len(tally) > 6)
-        rows[name] = {"counts": (counts / max(counts.max(initial=0), 1)).round(3).tolist(), "values": words}
+            words = ", ".join(level_text(label) for label in tally.index[:6])
+            words += f", … ({len(tally):,} values)" if len(tally) > 6 else ""
+        rows[name] = {
+            "gaps": table[name].isna().sum(),
+            "counts": (counts / max(counts.max(initial=0), 1)).round(3).tolist(),
+            "values": words,
+        }
     return pd.DataFrame.from_dict(rows, orient="index")
 
 

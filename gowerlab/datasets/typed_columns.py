@@ -34,15 +34,21 @@ def read_typed(name: str, cells: pd.Series, declared: Declared, options: ReadOpt
     if is_time(cells):
         return Column(_times(cells).rename(name))
     held = pd.api.types.infer_dtype(cells)
-    if cells.dtype == object and (held == "decimal" or (held == "integer" and cells.dropna().abs().max() < 2**53)):
+    if cells.dtype == object and (
+        held == "decimal" or (held == "integer" and cells.dropna().abs().max() < 2**53)
+    ):
         cells = cells.astype(float)
     options = _with_declared_codes(name, cells, declared, options)
     observed = cells.dropna().unique() if declared.labels else []
     answers = [v for v in observed if not _is_code(name, v, declared, options)]
     fully_labelled = bool(answers) and all(value in declared.labels for value in answers)
-    by_label = fully_labelled or (declared.labels and declared.measure in ("nominal", "ordinal") and len(answers) <= 30)
+    by_label = fully_labelled or (
+        declared.labels and declared.measure in ("nominal", "ordinal") and len(answers) <= 30
+    )
     kind = options.of("read_as", name)
-    exact = cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not (cells.abs() >= 2**53).any())
+    exact = cells.dtype.kind == "f" or (
+        cells.dtype.kind in "iu" and not (cells.abs() >= 2**53).any()
+    )
     if exact and kind != "text" and (kind == "number" or not by_label):
         return _numbers(name, cells, declared, options)
     return _labelled(name, cells, declared, options)
@@ -56,7 +62,9 @@ def _times(cells: pd.Series) -> pd.Series:
     return pd.to_datetime(cells, utc=True).dt.tz_localize(None).dt.as_unit("us")
 
 
-def _with_declared_codes(name: str, cells: pd.Series, declared: Declared, options: ReadOptions) -> ReadOptions:
+def _with_declared_codes(
+    name: str, cells: pd.Series, declared: Declared, options: ReadOptions
+) -> ReadOptions:
     """Make the file's own missing codes the default for both options."""
     if not declared.missing:
         return options
@@ -72,13 +80,19 @@ def _with_declared_codes(name: str, cells: pd.Series, declared: Declared, option
 
 
 def _is_code(name: str, value: Any, declared: Declared, options: ReadOptions, *which: str) -> bool:
-    codes = [_text(c) for option in which or ("missing", "not_applicable") for c in options.of(option, name, ())]
+    codes = [
+        _text(c)
+        for option in which or ("missing", "not_applicable")
+        for c in options.of(option, name, ())
+    ]
     return _text(value) in codes or declared.labels.get(value) in codes
 
 
 def _numbers(name: str, cells: pd.Series, declared: Declared, options: ReadOptions) -> Column:
     if cells.dtype == np.float32:  # 0.1 as it was typed, not as 0.10000000149
-        cells = cells.astype("float32[pyarrow]").astype("string[pyarrow]").astype("float64[pyarrow]")
+        cells = (
+            cells.astype("float32[pyarrow]").astype("string[pyarrow]").astype("float64[pyarrow]")
+        )
     values = cells.to_numpy(dtype=float, na_value=np.nan, copy=True)
     labels = cells.map(declared.labels) if declared.labels else cells.iloc[:0].reindex(cells.index)
     column = Column(cells)
@@ -92,10 +106,12 @@ def _numbers(name: str, cells: pd.Series, declared: Declared, options: ReadOptio
     column.values = pd.Series(whole_if_possible(values), name=name)
     distinct = column.values.dropna().drop_duplicates()
     given = options.of("missing", name, ())
-    if labelled := [value for value in distinct[distinct.isin(declared.labels)]]:
+    if labelled := distinct[distinct.isin(declared.labels)].tolist():
         words = listing(f"{_text(value)} = {declared.labels[value]}" for value in labelled)
         message = f"Read as numbers, although some have labels: {words}. Declare any that is a gap."
-        column.decisions.append(Decision(message, "missing", list(given), name, "check", tuple(map(_text, labelled))))
+        column.decisions.append(
+            Decision(message, "missing", list(given), name, "check", tuple(map(_text, labelled)))
+        )
     else:
         column.decisions += gap_codes.likely_codes(name, distinct, given)
     if options.of("read_as", name):
@@ -110,14 +126,21 @@ def _numbers(name: str, cells: pd.Series, declared: Declared, options: ReadOptio
 def _labelled(name: str, cells: pd.Series, declared: Declared, options: ReadOptions) -> Column:
     """Text, with each code's label in its place and the labels in code order."""
     if not declared.labels:
-        texts = cells if cells.dtype == "str" else cells.map(_text, na_action="ignore").astype("str")
+        texts = (
+            cells if cells.dtype == "str" else cells.map(_text, na_action="ignore").astype("str")
+        )
         return TextColumn(name, texts, np.arange(1, len(cells) + 1), options).read(kind="text")
-    values = [*declared.labels, *(v for v in cells.dropna().unique() if v not in declared.labels and v != "")]
+    values = [
+        *declared.labels,
+        *(v for v in cells.dropna().unique() if v not in declared.labels and v != ""),
+    ]
     if cells.dtype.kind in "iuf":
         values = sorted(value for value in values if not isinstance(value, str))
     names = tidy(pd.Series([declared.labels.get(v) or _text(v) for v in values], dtype="str"))
     repeats = Counter(names)
-    labels = {v: f"{n} ({_text(v)})" if repeats[n] > 1 else n for v, n in zip(values, names, strict=True)}
+    labels = {
+        v: f"{n} ({_text(v)})" if repeats[n] > 1 else n for v, n in zip(values, names, strict=True)
+    }
     gaps = {
         option: [labels[v] for v in values if _is_code(name, v, declared, options, option)]
         for option in ("missing", "not_applicable")
@@ -129,9 +152,13 @@ def _labelled(name: str, cells: pd.Series, declared: Declared, options: ReadOpti
     texts = cells.map(labels).astype("str")
     column = TextColumn(name, texts, np.arange(1, len(cells) + 1), options).read(kind="text")
     if cells.dtype.kind in "iuf" and not options.of("read_as", name):
-        column.decisions.append(Decision("The file's labels replace its codes.", "read_as", "text", name))
+        column.decisions.append(
+            Decision("The file's labels replace its codes.", "read_as", "text", name)
+        )
     merged = set(texts.dropna()) - set(column.values.dropna())
-    column.order = [n for n in labels.values() if n not in {*merged, *gaps["missing"], *gaps["not_applicable"]}]
+    column.order = [
+        n for n in labels.values() if n not in {*merged, *gaps["missing"], *gaps["not_applicable"]}
+    ]
     if declared.measure == "ordinal" and column.order:
         column.variable = Ordinal(column.order)
     elif declared.measure == "nominal" and column.values.nunique() > 2:

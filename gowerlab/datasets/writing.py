@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,15 @@ from gowerlab.errors import GowerLabError, check_choice, quote
 
 FORMATS = ("xlsx", "csv", "parquet")
 
-_SHEET_ROWS, _CELL_LENGTH = 1_048_575, 32_767
+SHEET_ROWS, _CELL_LENGTH = 1_048_575, 32_767
 _FORMULA_START = r"\s*[=+\-@]"
 # Signed numbers and dashes that stand for a gap start like a formula, and are harmless.
 _HARMLESS = r"\s*(?:[+-] ?[$€£]?[0-9.,' ]*(?:[eE][+-]?[0-9]+)? ?[%€$£]?|-+|[+-][Ii]nf)\s*"
 
 
-def write_table(table: pd.DataFrame, file_format: str, separator: str = ",", decimal: str = ".") -> bytes:
+def write_table(
+    table: pd.DataFrame, file_format: str, separator: str = ",", decimal: str = "."
+) -> bytes:
     """The table as a file. In CSV, text that a spreadsheet would run gets a leading apostrophe."""
     check_choice("The format", file_format, FORMATS)
     table = table.rename(columns=str)
@@ -30,9 +33,19 @@ def write_table(table: pd.DataFrame, file_format: str, separator: str = ",", dec
     if file_format == "parquet":
         return table.apply(_one_type).to_parquet(index=False)
     safe = table.apply(lambda column: _neutralised(column, decimal))
-    header = _neutralised(pd.Series(table.columns), decimal).replace(ROW_NAMES, "").tolist()
+    header = [
+        "" if name == ROW_NAMES and table.shape[1] > 1 else name
+        for name in csv_texts(table.columns)
+    ]
     # The byte-order mark makes Excel read the file as UTF-8.
-    return safe.to_csv(index=False, header=header, sep=separator, decimal=decimal, lineterminator="\r\n").encode("utf-8-sig")
+    return safe.to_csv(
+        index=False, header=header, sep=separator, decimal=decimal, lineterminator="\r\n"
+    ).encode("utf-8-sig")
+
+
+def csv_texts(labels: Iterable[Any]) -> list[str]:
+    """Labels as `write_table` puts them in a CSV file."""
+    return _neutralised(pd.Series([str(label) for label in labels], dtype="str"), ".").tolist()
 
 
 def formula_cells(table: pd.DataFrame) -> int:
@@ -80,7 +93,9 @@ def free_name(name: str, table: pd.DataFrame) -> str:
 def _as_values(data: Dataset) -> pd.DataFrame:
     """The original cells, with a text file's numbers and dates as such."""
     if not any(decision.option == "separator" for decision in data.decisions):
-        return data.original.apply(lambda cells: cells.mask(cells == "") if cells.dtype == object else cells)
+        return data.original.apply(
+            lambda cells: cells.mask(cells == "") if cells.dtype == object else cells
+        )
     columns = {}
     for name, cells in data.original.items():
         values = data.table[name] if name in data.table else pd.to_numeric(cells)
@@ -102,7 +117,9 @@ def _one_type(column: pd.Series) -> pd.Series:
     """Parquet has one type a column: words for "no value" become nulls, and any other mix text."""
     if column.dtype != object or not pd.api.types.infer_dtype(column).startswith("mixed"):
         return column
-    bare = column.mask([isinstance(c, str) and c.strip().lower() in NO_VALUE for c in column]).infer_objects()
+    bare = column.mask(
+        [isinstance(c, str) and c.strip().lower() in NO_VALUE for c in column]
+    ).infer_objects()
     mixed = bare.dtype == object and pd.api.types.infer_dtype(bare).startswith("mixed")
     return column.map(_plain_text, na_action="ignore").astype("str") if mixed else bare
 
@@ -121,33 +138,48 @@ def _is_formula(column: pd.Series) -> np.ndarray:
 
 
 def _neutralised(column: pd.Series, decimal: str) -> pd.Series:
-    if column.dtype.kind == "f" and (column.dropna().abs() < 2**53).all() and (column.dropna() % 1 == 0).all():
+    if (
+        column.dtype.kind == "f"
+        and (column.dropna().abs() < 2**53).all()
+        and (column.dropna() % 1 == 0).all()
+    ):
         return column.astype("Int64")
     if column.dtype == object:
         column = column.map(
-            lambda cell: _plain_text(cell).replace(".", decimal) if isinstance(cell, float) else cell, na_action="ignore"
+            lambda cell: (
+                _plain_text(cell).replace(".", decimal) if isinstance(cell, float) else cell
+            ),
+            na_action="ignore",
         )
     formula = _is_formula(column)
-    return column.astype("str").mask(formula, "'" + column.astype("str")) if formula.any() else column
+    return (
+        column.astype("str").mask(formula, "'" + column.astype("str")) if formula.any() else column
+    )
 
 
 def _xlsx(table: pd.DataFrame) -> bytes:
-    if len(table) > _SHEET_ROWS:
-        raise GowerLabError(f"A sheet holds at most {_SHEET_ROWS:,} rows. Choose CSV or Parquet.")
+    if len(table) > SHEET_ROWS:
+        raise GowerLabError(f"A sheet holds at most {SHEET_ROWS:,} rows. Choose CSV or Parquet.")
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True, "remove_timezone": True}) as book:
         sheet = book.add_worksheet("data")
         sheet.freeze_panes(1, 0)
         bold = book.add_format({"bold": True})
-        day, moment = (book.add_format({"num_format": f}) for f in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+        day, moment = (
+            book.add_format({"num_format": f}) for f in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
+        )
         for at, (name, column) in enumerate(table.items()):
             sheet.write_string(0, at, name, bold)
-            sheet.set_column(at, at, min(max(len(name) + 2, 19 if column.dtype.kind == "M" else 11), 40))
+            sheet.set_column(
+                at, at, min(max(len(name) + 2, 19 if column.dtype.kind == "M" else 11), 40)
+            )
             known = np.flatnonzero(column.notna())
             for row, cell in zip((known + 1).tolist(), column.iloc[known].tolist(), strict=True):
                 if isinstance(cell, bool):
                     sheet.write_boolean(row, at, cell)
-                elif isinstance(cell, int | float) and abs(cell) < (10**15 if isinstance(cell, int) else np.inf):
+                elif isinstance(cell, int | float) and abs(cell) < (
+                    10**15 if isinstance(cell, int) else np.inf
+                ):
                     sheet.write_number(row, at, _Exact(cell))
                 elif isinstance(cell, datetime.date) and cell.year > 1900:
                     timed = isinstance(cell, datetime.datetime) and cell.time() != datetime.time()
@@ -155,7 +187,9 @@ def _xlsx(table: pd.DataFrame) -> bytes:
                 elif len(text := str(cell)) <= _CELL_LENGTH:
                     sheet.write_string(row, at, text)
                 else:
-                    raise GowerLabError(f"A cell of {quote(name)} is too long for a sheet. Choose CSV or Parquet.")
+                    raise GowerLabError(
+                        f"A cell of {quote(name)} is too long for a sheet. Choose CSV or Parquet."
+                    )
     return file.getvalue()
 
 

@@ -41,7 +41,11 @@ def balance_weights(
     """
     check_table(table)
     variables, distance = resolve_variables(table, variables), resolve_distance(distance)
-    fitted = fit(table, {name: replace(v, weight=float(v.weight > 0)) for name, v in variables.items()}, distance)
+    fitted = fit(
+        table,
+        {name: replace(v, weight=float(v.weight > 0)) for name, v in variables.items()},
+        distance,
+    )
     if fitted.model.screening or fitted.model.root:
         raise GowerLabError(
             f"{quote(distance.label)} is not a weighted mean of its variables, so weights cannot "
@@ -56,7 +60,9 @@ def balance_weights(
     own[np.isinf(own)] = np.nan
     varies = np.fmax.reduce(own) - np.fmin.reduce(own) > 1e-12
     if not varies.any():
-        raise GowerLabError("No variable's distance varies between pairs, so there is nothing to balance.")
+        raise GowerLabError(
+            "No variable's distance varies between pairs, so there is nothing to balance."
+        )
     top, bottom, own = (array[:, varies] for array in (terms.top, terms.bottom, own))
     weights, method = np.ones(varies.sum()), "constrained fit"
     if (bottom == bottom[0]).all():
@@ -70,7 +76,9 @@ def balance_weights(
     if method != "closed form":
         weights = _equalise(correlations, len(weights))
     names = pd.Index(list(fitted.variables), tupleize_cols=False)[varies]
-    result = pd.Series(weights / weights.sum(), names, name="weight").reindex(list(variables), fill_value=0.0)
+    result = pd.Series(weights / weights.sum(), names, name="weight").reindex(
+        list(variables), fill_value=0.0
+    )
     result.attrs = {
         "method": method,
         "pairs": len(first),
@@ -87,7 +95,9 @@ def _of_weighted_sum(covariance: np.ndarray) -> Correlations:
         with_sum = covariance @ weights
         variance = weights @ with_sum
         r = with_sum / deviations / np.sqrt(variance)
-        return r, covariance / deviations[:, None] / np.sqrt(variance) - np.outer(r, with_sum) / variance
+        return r, covariance / deviations[:, None] / np.sqrt(variance) - np.outer(
+            r, with_sum
+        ) / variance
 
     return correlations
 
@@ -108,7 +118,9 @@ def _of_ratio(top: np.ndarray, bottom: np.ndarray, own: np.ndarray) -> Correlati
         variance = np.maximum(distance**2 @ compared / pairs - mean**2, 1e-30)
         r = distance @ standard / pairs / np.sqrt(variance)
         centred = compared * (distance[:, None] - mean)
-        return r, (standard / np.sqrt(variance) - centred * (r / variance)).T @ change / pairs[:, None]
+        return r, (standard / np.sqrt(variance) - centred * (r / variance)).T @ change / pairs[
+            :, None
+        ]
 
     return correlations
 
@@ -124,10 +136,19 @@ def _equalise(correlations: Correlations, count: int) -> np.ndarray:
             r, slopes = correlations(weights)
             # The last residual only fixes the weights' scale, which the correlations ignore.
             residuals = np.append(r - r.mean(), weights.sum() - 1)
-            last[weights.tobytes()] = residuals, np.vstack([slopes - slopes.mean(axis=0), np.ones(count)])
+            last[weights.tobytes()] = (
+                residuals,
+                np.vstack([slopes - slopes.mean(axis=0), np.ones(count)]),
+            )
         return last[weights.tobytes()]
 
     # A floor above 0 keeps every pair defined that is defined now.
     return least_squares(
-        lambda w: centred(w)[0], np.full(count, 1 / count), lambda w: centred(w)[1], (1e-6, np.inf), "dogbox", ftol=1e-6, max_nfev=50
+        lambda w: centred(w)[0],
+        np.full(count, 1 / count),
+        lambda w: centred(w)[1],
+        (1e-6, np.inf),
+        "dogbox",
+        ftol=1e-6,
+        max_nfev=50,
     ).x

@@ -81,7 +81,9 @@ def describe(distance: Distance) -> str:
         return f"{_MEASURE_WORDS[distance.name]}."
     if isinstance(distance, DummyCoding):
         return f"{distance.metric.title()} distance on dummy variables and range-scaled numbers."
-    words = f"Gower's distance, with numeric differences divided by the {_SCALE_WORDS[distance.scale]}"
+    words = (
+        f"Gower's distance, with numeric differences divided by the {_SCALE_WORDS[distance.scale]}"
+    )
     words += "." if distance.scale == "range" else " and capped at 1."
     if isinstance(distance.window, KernelWindow):
         words += f" Values within a kernel bandwidth (c = {distance.window.c:g}) count as equal."
@@ -93,6 +95,6 @@ def describe(distance: Distance) -> str:
             " categorical variables are at 1; the others are compared on the remaining variables."
         )
     if distance.ordinal != "kr":
-        ties = ", corrected for ties" * (distance.ordinal == "podani")
+        ties = ", corrected for ties" if distance.ordinal == "podani" else ""
         words += f" Ordinal variables are compared by rank{ties}."
     return words

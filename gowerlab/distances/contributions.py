@@ -29,7 +29,7 @@ from gowerlab.variables.checks import check_table, resolve_variables
 from gowerlab.variables.types import Variables
 
 # A variable's sums over the pairs. X is its own distance and D the pair's.
-PART, PAIRS, X, D, XX, DD, XD, CHANGED = range(8)
+PART, PAIRS, X, D, XX, DD, XD, CHANGED, UNDEFINED = range(9)
 
 
 def contributions(
@@ -57,6 +57,8 @@ def contributions(
         mean: The mean of its own distance.
         compared: The share of pairs that are compared on it.
 
+    Its `attrs` count the `pairs`, and those that are left out as `undefined`.
+
     >>> people = pd.DataFrame({"sex": ["m", "f", "f"], "age": [20, 30, 60]})
     >>> contributions(people)["share"].to_dict()
     {'sex': 0.5, 'age': 0.5}
@@ -64,6 +66,7 @@ def contributions(
     fitted = fit(table, variables, distance)
     positions = sample_rows(len(table), sample, seed)
     sums, rows_with_neighbour = _sums(fitted, positions, True, progress)
+    pairs = len(positions) * (len(positions) - 1) // 2
     weights = np.array([variable.weight for variable in fitted.variables.values()])
     with np.errstate(divide="ignore", invalid="ignore"):
         x, d, xx, dd, xd = (sums[at] / sums[PAIRS] for at in (X, D, XX, DD, XD))
@@ -77,9 +80,12 @@ def contributions(
             "correlation": np.clip(correlation, -1, 1),
             "neighbours_changed": sums[CHANGED] / rows_with_neighbour,
             "mean": x,
-            "compared": sums[PAIRS] / (len(positions) * (len(positions) - 1) / 2),
+            "compared": sums[PAIRS] / pairs,
         }
-    result = pd.DataFrame(columns, pd.Index(list(fitted.variables), name="variable", tupleize_cols=False))
+    result = pd.DataFrame(
+        columns, pd.Index(list(fitted.variables), name="variable", tupleize_cols=False)
+    )
+    result.attrs = {"pairs": pairs, "undefined": int(sums[UNDEFINED, 0])}
     compares = ~fitted.model.screens
     if compares.sum() == 1:  # dropping the only one leaves no distance
         result.loc[compares, "neighbours_changed"] = np.nan
@@ -111,7 +117,9 @@ def fit_each(
     check_table(table)
     variables = resolve_variables(table, variables)
     chosen = resolve_distances(distances)
-    columns = encode_all(table, {n: v for d in chosen.values() for n, v in usable(variables, d).items()})
+    columns = encode_all(
+        table, {n: v for d in chosen.values() for n, v in usable(variables, d).items()}
+    )
     fits, refused = {}, {}
     for label, distance in chosen.items():
         try:
@@ -131,7 +139,9 @@ class _Scratch(NamedTuple):
     least: np.ndarray  # without each variable: the least distance, and the least to a neighbour
 
 
-def _sums(fitted: Fitted, positions: np.ndarray, neighbours: bool, progress: Progress = None) -> tuple[np.ndarray, float]:
+def _sums(
+    fitted: Fitted, positions: np.ndarray, neighbours: bool, progress: Progress = None
+) -> tuple[np.ndarray, float]:
     model, rows = among(fitted, positions)
     model = model._replace(excluded=EXCLUDED)
     n, p = len(positions), len(model.rule)
@@ -142,17 +152,27 @@ def _sums(fitted: Fitted, positions: np.ndarray, neighbours: bool, progress: Pro
         limits[t] = with_limits(without, take(fitted.rows, positions)).limit
 
     def task(start: int, stop: int) -> tuple[np.ndarray, int]:
-        sums = np.zeros((p, 8))
-        scratch = _Scratch(workspace(), np.empty((3, BLOCK)), np.empty((2, BLOCK)), np.empty(n), np.empty((2, p)))
+        sums = np.zeros((p, 9))
+        scratch = _Scratch(
+            workspace(), np.empty((3, BLOCK)), np.empty((2, BLOCK)), np.empty(n), np.empty((2, p))
+        )
         return sums, _accumulate(model, rows, limits, start, stop, scratch, sums)
 
     results = over_rows(task, n, n * p * (6 if neighbours else 2), progress)
-    return np.sum([sums for sums, _ in results], axis=0).T, np.float64(sum(count for _, count in results))
+    return np.sum([sums for sums, _ in results], axis=0).T, np.float64(
+        sum(count for _, count in results)
+    )
 
 
 @kernel
 def _accumulate(
-    model: Model, rows: Rows, limits: np.ndarray, first: int, end: int, scratch: _Scratch, sums: np.ndarray
+    model: Model,
+    rows: Rows,
+    limits: np.ndarray,
+    first: int,
+    end: int,
+    scratch: _Scratch,
+    sums: np.ndarray,
 ) -> int:
     """Add rows `first` to `end`. `limits` are the mismatch limits without each variable, or empty."""
     n, p = len(rows.limit), len(model.rule)
@@ -165,7 +185,11 @@ def _accumulate(
         for start in range(0 if seeks else i + 1, n, BLOCK):
             size = min(BLOCK, n - start)
             distances = scratch.distances[start : start + size]
-            top, bottom, dropped = scratch.term[0][:size], scratch.term[1][:size], scratch.term[2][:size]
+            top, bottom, dropped = (
+                scratch.term[0][:size],
+                scratch.term[1][:size],
+                scratch.term[2][:size],
+            )
             block_distances(model, rows, i, rows, start, scratch.work, distances)
             own = i - start
             ties = 0
@@ -174,12 +198,27 @@ def _accumulate(
                 ties += distances[j] <= nearest + TIE
             part_factors(model, scratch.work, distances, scratch.factors)
             later = min(max(own + 1, 0), size)  # each pair counts once
+            counted, undefined = distances[later:], 0
+            for j in range(len(counted)):
+                undefined += not counted[j] < np.inf
+            sums[0, UNDEFINED] += undefined
             for t in range(p):
                 single_term(model, t, rows, i, rows, start, top, bottom)
                 factors = scratch.factors[np.int64(model.screens[t])]
-                _add_moments(top[later:], bottom[later:], factors[later:], distances[later:], sums[t])
+                _add_moments(
+                    top[later:], bottom[later:], factors[later:], distances[later:], sums[t]
+                )
                 if seeks:
-                    _without(model, t, scratch.work, top, bottom, limits[t, i], limits[t][start:], dropped)
+                    _without(
+                        model,
+                        t,
+                        scratch.work,
+                        top,
+                        bottom,
+                        limits[t, i],
+                        limits[t][start:],
+                        dropped,
+                    )
                     if 0 <= own < size:
                         dropped[own] = np.nan
                     scratch.least[0, t] = _least(dropped, scratch.least[0, t])
@@ -196,7 +235,9 @@ def _accumulate(
 @inner_kernel
 def _nearest(model: Model, rows: Rows, i: int, scratch: _Scratch) -> float:
     for start in range(0, len(rows.limit), BLOCK):
-        block_distances(model, rows, i, rows, start, scratch.work, scratch.distances[start : start + BLOCK])
+        block_distances(
+            model, rows, i, rows, start, scratch.work, scratch.distances[start : start + BLOCK]
+        )
     scratch.distances[i] = np.nan
     return _least(scratch.distances, np.inf)
 
@@ -213,7 +254,13 @@ def _least(values: np.ndarray, least: float) -> float:
 
 
 @summing_kernel
-def _add_moments(top: np.ndarray, bottom: np.ndarray, factors: np.ndarray, distances: np.ndarray, sums: np.ndarray) -> None:
+def _add_moments(
+    top: np.ndarray,
+    bottom: np.ndarray,
+    factors: np.ndarray,
+    distances: np.ndarray,
+    sums: np.ndarray,
+) -> None:
     part = pairs = sum_x = sum_d = sum_xx = sum_dd = sum_xd = 0.0
     for j in range(len(top)):
         x, d = top[j] / bottom[j], distances[j]
@@ -232,7 +279,14 @@ def _add_moments(top: np.ndarray, bottom: np.ndarray, factors: np.ndarray, dista
 
 @inner_kernel
 def _without(
-    model: Model, t: int, work: np.ndarray, top: np.ndarray, bottom: np.ndarray, limit: float, limits: np.ndarray, out: np.ndarray
+    model: Model,
+    t: int,
+    work: np.ndarray,
+    top: np.ndarray,
+    bottom: np.ndarray,
+    limit: float,
+    limits: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """A block's distances, up to their order, with variable t's term taken out of the sums."""
     screens = 1.0 if model.screens[t] else 0.0

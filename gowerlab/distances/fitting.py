@@ -59,7 +59,9 @@ def fit(
     used = usable(variables, distance)
     weighted = [name for name, variable in variables.items() if variable.weight > 0]
     if used and (skipped := [name for name in weighted if name not in used]):
-        message = f"{quote(distance.label)} compares labels only, and leaves out {listing(skipped)}."
+        message = (
+            f"{quote(distance.label)} compares labels only, and leaves out {listing(skipped)}."
+        )
         warnings.warn(message, GowerLabWarning, stacklevel=3)
     return fit_encoded(encode_all(table, used), variables, distance)
 

@@ -76,7 +76,9 @@ class Gower:
         elif self.window:
             words.append(f"knn(k={self.window.k})" if self.window.k else "knn")
         if self.max_mismatches is not None:
-            words.append("conditional" + f"({self.max_mismatches})" * (self.max_mismatches != 1))
+            words.append(
+                "conditional" + (f"({self.max_mismatches})" if self.max_mismatches != 1 else "")
+            )
         if self.ordinal != "kr":
             words.append(self.ordinal)
         return "-".join(words)
@@ -142,17 +144,15 @@ def _as_ranks(ranks: np.ndarray, half_ties: np.ndarray | None, positions: np.nda
     return by_code(ranks, positions), None if half_ties is None else by_code(half_ties, positions)
 
 
-VARIANTS = (
-    {
-        variant.label: variant
-        for scale in ("range", "iqr")
-        for variant in (
-            Gower(scale),
-            Gower(scale, KernelWindow(1.06)),
-            Gower(scale, KernelWindow(0.9)),
-            Gower(scale, NeighbourWindow()),
-            Gower(scale, max_mismatches=1),
-        )
-    }
-)
+VARIANTS = {
+    variant.label: variant
+    for scale in ("range", "iqr")
+    for variant in (
+        Gower(scale),
+        Gower(scale, KernelWindow(1.06)),
+        Gower(scale, KernelWindow(0.9)),
+        Gower(scale, NeighbourWindow()),
+        Gower(scale, max_mismatches=1),
+    )
+}
 """The ten variants of D'Orazio's simulations, by label."""

@@ -148,7 +148,9 @@ def _partition(column: np.ndarray, run: np.ndarray, sample: np.ndarray) -> int:
 
 
 @kernel
-def _measure(model: Model, rows: Rows, nodes: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
+def _measure(
+    model: Model, rows: Rows, nodes: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> None:
     for node in range(len(nodes) - 1, -1, -1):
         child = nodes[node, 2]
         for t in range(len(model.rule)):

@@ -35,5 +35,7 @@ def nearest(
     model = fitted.model
     queries = with_limits(model, fitted.place(new), fitted.rows)
     check_memory(16 * len(new) * k, f"Listing {k:,} neighbours a row", "Choose a smaller k.")
-    distances, positions = list_nearest(model, queries, build(model, fitted.rows, queries=len(new)), int(k), progress=progress)
+    distances, positions = list_nearest(
+        model, queries, build(model, fitted.rows, queries=len(new)), int(k), progress=progress
+    )
     return np.minimum(distances, 1.0) if model.screening else distances, positions

@@ -82,12 +82,24 @@ def neighbours_of(
     return pd.DataFrame(terms.part, nearest, list(fitted.variables))
 
 
-def explanation(fitted: Fitted, terms: PairTerms, table: pd.DataFrame, first: int, second: int) -> pd.DataFrame:
+def explanation(
+    fitted: Fitted, terms: PairTerms, table: pd.DataFrame, first: int, second: int
+) -> pd.DataFrame:
     names = list(fitted.variables)
-    values = {side: [table[name].iloc[at] for name in names] for side, at in (("first", first), ("second", second))}
+    values = {
+        side: [table[name].iloc[at] for name in names]
+        for side, at in (("first", first), ("second", second))
+    }
     own = terms.by_variable[0]
     notes = [
-        _note(values["first"][t], values["second"][t], own[t], term.screens, terms.excluded[0], fitted.variables[names[t]].kind)
+        _note(
+            values["first"][t],
+            values["second"][t],
+            own[t],
+            term.screens,
+            terms.excluded[0],
+            fitted.variables[names[t]].kind,
+        )
         for t, term in enumerate(fitted.terms)
     ]
     columns = {
@@ -103,11 +115,19 @@ def explanation(fitted: Fitted, terms: PairTerms, table: pd.DataFrame, first: in
 
 def _note(x: Any, y: Any, own: float, screens: bool, excluded: bool, kind: str) -> str:
     if pd.isna(x) or pd.isna(y):
-        return "skipped: a value is missing" if np.isnan(own) else "the donor lacks it: a full mismatch"
+        return (
+            "skipped: a value is missing"
+            if np.isnan(own)
+            else "the donor lacks it: a full mismatch"
+        )
     if np.isnan(own):
         return "skipped: absent in both rows" if kind == "asymmetric" else "skipped: it is constant"
     if excluded:
-        return "over the mismatch limit" if screens and own else "not reached: too many mismatches" * (not screens)
+        return (
+            "over the mismatch limit"
+            if screens and own
+            else ("not reached: too many mismatches" if not screens else "")
+        )
     if screens and own:
         return "within the mismatch limit"
     return "inside the window" if kind == "numeric" and own == 0 and x != y else ""
@@ -129,7 +149,9 @@ def pair_terms(model: Model, a: Rows, first: np.ndarray, b: Rows, second: np.nda
 
 
 @inner_kernel
-def part_factors(model: Model, work: np.ndarray, distances: np.ndarray, factors: np.ndarray) -> None:
+def part_factors(
+    model: Model, work: np.ndarray, distances: np.ndarray, factors: np.ndarray
+) -> None:
     """What turns a variable's top into its part: factors[1] if it screens, else factors[0].
 
     Follows `block_distances`, and puts 1 in the place of EXCLUDED. The 1 of an excluded pair is

@@ -35,7 +35,11 @@ def numeric_scales(table: pd.DataFrame, variables: Variables, distance: Distance
     """
     rows = {}
     for name, variable in variables.items():
-        values = in_units(table[name]) if isinstance(variable, Numeric) and variable.weight else np.empty(0)
+        values = (
+            in_units(table[name])
+            if isinstance(variable, Numeric) and variable.weight
+            else np.empty(0)
+        )
         ordered = np.sort(observed(values))
         if not len(ordered):
             continue
@@ -59,26 +63,33 @@ def numeric_scales(table: pd.DataFrame, variables: Variables, distance: Distance
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def difference_curves(column: pd.Series, distances: Distances, points: int = 500) -> pd.DataFrame:
-    """One variable's distance from its median, by difference (the index) and by distance."""
-    table = pd.DataFrame({"x": in_units(column)})
-    median, whole = table["x"].median(), table["x"].max() - table["x"].min()
+def difference_curves(
+    table: pd.DataFrame, name: Any, distances: Distances, iqrs: float | None = None
+) -> pd.DataFrame:
+    """One variable's distance from its median, by difference (the index) and by distance.
+
+    The differences run up to the range, or to `iqrs` times the IQR.
+    """
+    table = pd.DataFrame({"x": in_units(table[name])})
+    least, low, median, high, most = table["x"].quantile([0, 0.25, 0.5, 0.75, 1])
+    furthest = min((iqrs or 0) * (high - low) or np.inf, most - least) or 1.0
     # Windows are narrow beside the range, so the steps start small.
-    differences = (whole or 1.0) * np.linspace(0, 1, points) ** 2
+    differences = furthest * np.linspace(0, 1, 300) ** 2
     curves = {}
     for label, fitted in fit_each(table, {"x": Numeric()}, distances)[0].items():
-        here, there = (fitted.place(pd.DataFrame({"x": x})) for x in ([median], median + differences))
+        here, there = (
+            fitted.place(pd.DataFrame({"x": x})) for x in ([median], median + differences)
+        )
         curves[label] = rectangle(fitted.model, here, there)[0]
     return pd.DataFrame(curves, pd.Index(differences, name="difference"))
 
 
 def own_distances(
     table: pd.DataFrame, variables: Variables, distance: Distance, pairs: int, seed: int = 0
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """For up to this many pairs, each variable's own distance, and the whole distance."""
+) -> pd.DataFrame:
+    """For up to this many pairs, each variable's own distance."""
     fitted = fit(table, variables, distance)
     model, rows = among(fitted)
     first, second = sample_pairs(len(table), pairs, seed)
     terms = pair_terms(model, rows, first, rows, second)
-    names: list[Any] = list(fitted.variables)
-    return pd.DataFrame(terms.by_variable, columns=names), terms.distance
+    return pd.DataFrame(terms.by_variable, columns=list(fitted.variables))

@@ -63,7 +63,14 @@ def list_nearest(
     shape = (len(queries.limit), k)
     none, no_counts = np.empty(0), np.empty(0, np.int64)
     found = Found(np.full(shape, np.nan), np.full(shape, -1), no_counts, none, no_counts)
-    _run(model, queries, index, Request(k, enough, np.inf, np.empty(0, np.uint64), none), found, progress)
+    _run(
+        model,
+        queries,
+        index,
+        Request(k, enough, np.inf, np.empty(0, np.uint64), none),
+        found,
+        progress,
+    )
     return found.distances, found.positions
 
 
@@ -104,7 +111,9 @@ def _run(
         index = index._replace(leaf=max(index.leaf, 4 * BLOCK))
     if n > probes:
         work = (min(4 * visits, groups) + 100) * len(model.rule)
-        over_rows(lambda start, stop: task(start + probes, stop + probes), n - probes, work, progress)
+        over_rows(
+            lambda start, stop: task(start + probes, stop + probes), n - probes, work, progress
+        )
 
 
 @kernel

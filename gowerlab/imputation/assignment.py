@@ -43,7 +43,9 @@ def assign(edges: Edges, capacity: np.ndarray, order: np.ndarray) -> tuple[np.nd
                 for edge in range(edges.start[mover], edges.stop[mover]):
                     other = edges.group[edge]
                     cost = base + edges.cost[edge] + price[other]
-                    if settled_in[other] != newcomer and (reached_in[other] != newcomer or cost < reach[other]):
+                    if settled_in[other] != newcomer and (
+                        reached_in[other] != newcomer or cost < reach[other]
+                    ):
                         reach[other], reached_in[other] = cost, newcomer
                         by_edge[other], by_recipient[other] = edge, mover
                         # In a tie, a group with room comes first and ends the search.

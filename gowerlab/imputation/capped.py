@@ -63,7 +63,11 @@ def assign_donors(
     sizes = np.diff(groups.starts)
     recipients = np.concatenate([pool.recipients for pool in pools])
     room = sizes * max_uses
-    group, distance, ties = np.full(len(recipients), -1), np.full(len(recipients), np.nan), np.zeros(len(recipients), int)
+    group, distance, ties = (
+        np.full(len(recipients), -1),
+        np.full(len(recipients), np.nan),
+        np.zeros(len(recipients), int),
+    )
     waiting, proven = np.ones(len(recipients), bool), True
     while waiting.any():
         lists = _Lists(model, rows, pools, groups, waiting, room > 0, furthest)
@@ -71,7 +75,10 @@ def assign_donors(
         proven &= optimal
         at = np.flatnonzero(waiting)
         real = lists.edges.group[edge] < len(sizes)
-        group[at[real]], distance[at[real]] = lists.edges.group[edge[real]], lists.edges.cost[edge[real]]
+        group[at[real]], distance[at[real]] = (
+            lists.edges.group[edge[real]],
+            lists.edges.cost[edge[real]],
+        )
         room = room - np.bincount(group[at[real]], minlength=len(sizes))
         waiting[at] = ~real & ~lists.complete
         ties[at[real]] = lists.ties(np.where(real, lists.edges.cost[edge], np.nan), sizes)[real]
@@ -93,7 +100,14 @@ class _Lists:
     """The waiting recipients' lists of nearest groups, among those that have room."""
 
     def __init__(
-        self, model: Model, rows: Rows, pools: list[Pool], groups: Groups, waiting: np.ndarray, has_room: np.ndarray, furthest: float
+        self,
+        model: Model,
+        rows: Rows,
+        pools: list[Pool],
+        groups: Groups,
+        waiting: np.ndarray,
+        has_room: np.ndarray,
+        furthest: float,
     ) -> None:
         self.stand_in, self.furthest = len(has_room), furthest
         self.searches = []
@@ -103,14 +117,18 @@ class _Lists:
             offered = np.unique(groups.of_row[pool.donors])
             offered = offered[has_room[offered]]
             each = group_by(np.arange(len(offered)))
-            index = build(self.model, take(rows, groups.first[offered]), each) if len(offered) else None
+            index = (
+                build(self.model, take(rows, groups.first[offered]), each) if len(offered) else None
+            )
             self.searches.append((take(queries, np.flatnonzero(waits)), offered, index))
         n = waiting.sum()
         self.length, self.complete = np.full(n, FIRST_LIST // 2), np.zeros(n, bool)
         self.edges = Edges(np.zeros(n, int), np.zeros(n, int), np.empty(0, int), np.empty(0))
         self._lengthen(np.ones(n, bool))
 
-    def solve(self, capacity: np.ndarray, rng: np.random.Generator, progress: Progress) -> tuple[np.ndarray, bool]:
+    def solve(
+        self, capacity: np.ndarray, rng: np.random.Generator, progress: Progress
+    ) -> tuple[np.ndarray, bool]:
         order = rng.permutation(len(self.length))
         while True:
             edge, price = assign(self.edges, capacity, order)
@@ -120,14 +138,23 @@ class _Lists:
                 progress(1 - unproven.mean() ** 0.2)
             # Those who would soon prefer the stand-in grow too, which saves many rounds.
             paying = self.edges.cost[edge] + 1.5 * price[group]
-            short = unproven | (~self.complete & (price[group] > 0) & (paying >= self.edges.cost[self.edges.stop - 1]))
-            if not unproven.any() or len(self.edges.cost) + 2 * self.length[short].sum() > MOST_EDGES:
+            short = unproven | (
+                ~self.complete
+                & (price[group] > 0)
+                & (paying >= self.edges.cost[self.edges.stop - 1])
+            )
+            if (
+                not unproven.any()
+                or len(self.edges.cost) + 2 * self.length[short].sum() > MOST_EDGES
+            ):
                 return edge, not unproven.any()
             self._lengthen(short)
 
     def ties(self, distance: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """How many donors are at each recipient's distance."""
-        while (cut := ~self.complete & (self.edges.cost[self.edges.stop - 1] <= distance + 2 * TIE)).any():
+        while (
+            cut := ~self.complete & (self.edges.cost[self.edges.stop - 1] <= distance + 2 * TIE)
+        ).any():
             self._lengthen(cut)
         counts = self.edges.stop - self.edges.start - 1
         owner = np.repeat(np.arange(len(counts)), counts)
@@ -144,9 +171,14 @@ class _Lists:
             own = first + np.flatnonzero(which[first : first + len(queries.limit)])
             for length in np.unique(self.length[own]):
                 some, k = own[self.length[own] == length], int(min(length, len(offered)))
-                cost, group = np.full((len(some), k + 1), _UNFILLED), np.full((len(some), k + 1), self.stand_in)
+                cost, group = (
+                    np.full((len(some), k + 1), _UNFILLED),
+                    np.full((len(some), k + 1), self.stand_in),
+                )
                 if index is not None:
-                    cost[:, :k], places = list_nearest(self.model, take(queries, some - first), index, k)
+                    cost[:, :k], places = list_nearest(
+                        self.model, take(queries, some - first), index, k
+                    )
                     group[:, :k] = offered[places]
                 if self.model.screening:  # at 1, but behind any donor that qualifies
                     cost[cost == EXCLUDED] = 1 + 1000 * TIE

@@ -23,7 +23,12 @@ def impute_chained(data: Incomplete, rng: np.random.Generator) -> np.ndarray:
     completed = impute_random(data, rng)
     features = [data.features(t, MOST_LABELS) for t in range(len(completed))]
     edges = np.cumsum([0] + [f.width for f in features])
-    design = np.hstack([*(f.of(column) for f, column in zip(features, completed, strict=True)), np.ones((completed.shape[1], 1))])
+    design = np.hstack(
+        [
+            *(f.of(column) for f, column in zip(features, completed, strict=True)),
+            np.ones((completed.shape[1], 1)),
+        ]
+    )
     gappy = np.flatnonzero(data.gaps.any(axis=1))
     own = {t: np.arange(edges[t], edges[t + 1]) for t in gappy}
     predictors = _predictors(design, own)
@@ -51,7 +56,12 @@ def _predictors(design: np.ndarray, own: dict[int, np.ndarray]) -> dict[int, np.
 
 
 def _match(
-    design: np.ndarray, pool: np.ndarray, recipients: np.ndarray, x: np.ndarray, y: np.ndarray, rng: np.random.Generator
+    design: np.ndarray,
+    pool: np.ndarray,
+    recipients: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """For each recipient, a place in the pool."""
     used = np.concatenate([x, y])

@@ -11,7 +11,13 @@ from gowerlab.distances.fitting import Fitted, fit
 from gowerlab.distances.kernels import Rows
 from gowerlab.errors import GowerLabError, listing, quote
 from gowerlab.imputation.pools import Pool, class_codes, find_pools
-from gowerlab.variables.checks import check_columns, check_table, column_list, imputable, resolve_variables
+from gowerlab.variables.checks import (
+    check_columns,
+    check_table,
+    column_list,
+    imputable,
+    resolve_variables,
+)
 from gowerlab.variables.types import Variables
 
 
@@ -63,20 +69,31 @@ def lay_out(
     check_table(table, least_rows=2 if donor_table is None else 1)
     source = table if donor_table is None else donor_table
     check_table(source, least_rows=1)
-    targets, classes = column_list(source, targets, "the targets"), column_list(table, classes, "the classes")
+    targets, classes = (
+        column_list(source, targets, "the targets"),
+        column_list(table, classes, "the classes"),
+    )
     if not targets:
         raise GowerLabError("Choose at least one target: a column whose gaps are to be filled.")
     if both := [name for name in targets if name in classes]:
         raise GowerLabError(f"{listing(both)} cannot be both a target and a class.")
     shared = table if donor_table is None else table[[name for name in table if name in source]]
     variables = resolve_variables(table if variables is not None else shared, variables)
-    lacks = imputable(table.reindex(columns=targets), not_applicable).to_numpy().T & row_mask(recipients, table, "recipients")
+    lacks = imputable(table.reindex(columns=targets), not_applicable).to_numpy().T & row_mask(
+        recipients, table, "recipients"
+    )
     has = source[targets].notna().to_numpy().T & row_mask(donors, source, "donors")
     # A target helps to match only if some recipient has it.
     known = table.reindex(columns=targets)[lacks.any(axis=0)].notna().any()
-    matching = {name: v for name, v in variables.items() if name not in targets or known[name] or (fitted and name in fitted.variables)}
+    matching = {
+        name: v
+        for name, v in variables.items()
+        if name not in targets or known[name] or (fitted and name in fitted.variables)
+    }
     if not matching and lacks.any():
-        raise GowerLabError("No variable is left to match on. Use at least one that is not a target.")
+        raise GowerLabError(
+            "No variable is left to match on. Use at least one that is not a target."
+        )
     stacked = table
     if donor_table is not None:
         stacked = _stack(table, donor_table, list(dict.fromkeys([*matching, *classes])), targets)
@@ -87,21 +104,41 @@ def lay_out(
     levels = class_codes(stacked[classes])
     pools, stranded = find_pools(lacks, has, levels, widen)
     first_donor = len(stacked) - len(source)
-    return Deck(stacked, first_donor, targets, classes, fitted, rows or fitted.rows, lacks, has, levels, pools, stranded)
+    return Deck(
+        stacked,
+        first_donor,
+        targets,
+        classes,
+        fitted,
+        rows or fitted.rows,
+        lacks,
+        has,
+        levels,
+        pools,
+        stranded,
+    )
 
 
 def row_mask(mask: Any, table: pd.DataFrame, name: str) -> np.ndarray:
     if mask is None:
         return np.ones(len(table), bool)
-    if isinstance(mask, pd.Series) and len(mask) == len(table) and not mask.index.equals(table.index):
-        raise GowerLabError(f"{name} has another index than its table. Pass one that matches, or an array.")
+    if (
+        isinstance(mask, pd.Series)
+        and len(mask) == len(table)
+        and not mask.index.equals(table.index)
+    ):
+        raise GowerLabError(
+            f"{name} has another index than its table. Pass one that matches, or an array."
+        )
     flags = pd.array(mask) if pd.api.types.is_list_like(mask) else pd.array([])
     if len(flags) != len(table) or flags.dtype.kind != "b":
         raise GowerLabError(f"{name} must hold True or False for each of the {len(table):,} rows.")
     return flags.to_numpy(dtype=bool, na_value=False)
 
 
-def _stack(table: pd.DataFrame, donor_table: pd.DataFrame, shared: list[Any], targets: list[Any]) -> pd.DataFrame:
+def _stack(
+    table: pd.DataFrame, donor_table: pd.DataFrame, shared: list[Any], targets: list[Any]
+) -> pd.DataFrame:
     check_columns(donor_table, shared, "the variables or classes, which the donors need too")
     names = list(dict.fromkeys([*shared, *targets]))
     own = {}
@@ -110,7 +147,10 @@ def _stack(table: pd.DataFrame, donor_table: pd.DataFrame, shared: list[Any], ta
             own[name] = donor_table[name].array.take(np.full(len(table), -1), allow_fill=True)
             continue
         own[name] = table[name].array
-        kinds = [frame[name].dropna().iloc[:1].astype(object).infer_objects().dtype.kind in "biuf" for frame in (table, donor_table)]
+        kinds = [
+            frame[name].dropna().iloc[:1].astype(object).infer_objects().dtype.kind in "biuf"
+            for frame in (table, donor_table)
+        ]
         if kinds[0] != kinds[1] and donor_table[name].notna().any():
             raise GowerLabError(
                 f"Column {quote(name)} holds numbers in one table and not in the other. Code it "

@@ -23,7 +23,10 @@ _BY_CHANCE = 0.001
 def explain_match(result: HotDeck, recipient: int) -> pd.DataFrame:
     """`explain_pair` for a recipient and its donor, under the rules of a donor search."""
     deck = result.deck
-    donors = result.matches["donor"][result.matches["recipient"] == recipient].to_numpy() + deck.first_donor
+    donors = (
+        result.matches["donor"][result.matches["recipient"] == recipient].to_numpy()
+        + deck.first_donor
+    )
     if not len(donors):
         raise GowerLabError(f"The row at position {recipient} has no donor.")
     model, row, _ = pool_rows(deck.fitted.model, deck.rows, deck.pool_of(recipient))
@@ -36,9 +39,16 @@ def runners_up(result: HotDeck, recipient: int, count: int = 10) -> pd.DataFrame
     deck = result.deck
     pool = deck.pool_of(recipient)
     model, row, donors = pool_rows(deck.fitted.model, deck.rows, pool)
-    distances, places = (a[0] for a in list_nearest(model, row, build(model, donors, queries=1), min(count, len(pool.donors))))
+    distances, places = (
+        a[0]
+        for a in list_nearest(
+            model, row, build(model, donors, queries=1), min(count, len(pool.donors))
+        )
+    )
     distances = np.minimum(distances, 1) if model.screening else distances
-    return pd.DataFrame({"donor": pool.donors[places] - deck.first_donor, "distance": distances})[places >= 0]
+    return pd.DataFrame({"donor": pool.donors[places] - deck.first_donor, "distance": distances})[
+        places >= 0
+    ]
 
 
 def choices_by_variant(result: HotDeck, recipient: int) -> pd.DataFrame:
@@ -57,10 +67,16 @@ def agreement(result: HotDeck) -> pd.DataFrame:
     """By variable: how often recipient and donor are `equal`, their mean `distance` on it, and
     that mean for donors dealt at `random` from those that gave."""
     deck = result.deck
-    recipients, donors = result.matches["recipient"].to_numpy(), result.matches["donor"].to_numpy() + deck.first_donor
+    recipients, donors = (
+        result.matches["recipient"].to_numpy(),
+        result.matches["donor"].to_numpy() + deck.first_donor,
+    )
     model = deck.fitted.model._replace(donors=True)
     shuffled = generator(result.seed, 7).permutation(donors)
-    matched, random = (pd.DataFrame(pair_terms(model, deck.rows, recipients, deck.rows, some).by_variable) for some in (donors, shuffled))
+    matched, random = (
+        pd.DataFrame(pair_terms(model, deck.rows, recipients, deck.rows, some).by_variable)
+        for some in (donors, shuffled)
+    )
     own, theirs = deck.rows.values[:, recipients].T, deck.rows.values[:, donors].T
     equal = pd.DataFrame(own == theirs, dtype=float).mask(np.isnan(own))
     columns = {"equal": equal.mean(), "distance": matched.mean(), "random": random.mean()}
@@ -70,6 +86,14 @@ def agreement(result: HotDeck) -> pd.DataFrame:
 def donor_uses(result: HotDeck) -> pd.Series:
     """By number of uses, how many donors gave that often."""
     return result.matches["donor"].value_counts().value_counts().sort_index()
+
+
+def tie_counts(result: HotDeck) -> pd.Series:
+    """By number of donors at the chosen one's distance, how many recipients had that many."""
+    bands = pd.cut(
+        result.matches["ties"], [0, 1, 2, 5, 20, np.inf], labels=["1", "2", "3–5", "6–20", "more"]
+    )
+    return bands.value_counts(sort=False)
 
 
 def unlike_donors(result: HotDeck, variables: dict[Any, Variable]) -> list[dict[str, Any]]:
@@ -85,12 +109,17 @@ def unlike_donors(result: HotDeck, variables: dict[Any, Variable]) -> list[dict[
         own, donors = recipients[lacks[recipients]], np.flatnonzero(has)
         for name, variable in variables.items():
             if name in deck.stacked and len(own):
-                found += [{"variable": name, **finding} for finding in _outside(deck.stacked[name], variable, own, donors)]
+                found += [
+                    {"variable": name, **finding}
+                    for finding in _outside(deck.stacked[name], variable, own, donors)
+                ]
     largest = {(f["variable"], f["side"]): f for f in sorted(found, key=lambda f: len(f["rows"]))}
     return sorted(largest.values(), key=lambda f: -len(f["rows"]))
 
 
-def _outside(column: pd.Series, variable: Variable, recipients: np.ndarray, donors: np.ndarray) -> list[dict[str, Any]]:
+def _outside(
+    column: pd.Series, variable: Variable, recipients: np.ndarray, donors: np.ndarray
+) -> list[dict[str, Any]]:
     known = column.notna().to_numpy()
     recipients, donors = recipients[known[recipients]], donors[known[donors]]
     if not len(recipients) or not len(donors):
@@ -108,10 +137,22 @@ def _outside(column: pd.Series, variable: Variable, recipients: np.ndarray, dono
     unseen = recipients[~column.iloc[recipients].isin(column.iloc[donors].unique()).to_numpy()]
     counts = column.iloc[unseen].value_counts()
     labels = counts.index[counts >= least].tolist()
-    return [{"side": "label", "bound": labels, "rows": unseen[column.iloc[unseen].isin(labels).to_numpy()]}] * bool(labels)
+    return (
+        [
+            {
+                "side": "label",
+                "bound": labels,
+                "rows": unseen[column.iloc[unseen].isin(labels).to_numpy()],
+            }
+        ]
+        if labels
+        else []
+    )
 
 
-def distributions(result: HotDeck, target: Any, variable: Variable, weights: np.ndarray, most: int = 30) -> pd.DataFrame:
+def distributions(
+    result: HotDeck, target: Any, variable: Variable, weights: np.ndarray, most: int = 30
+) -> pd.DataFrame:
     """Weighted shares of the `observed`, `imputed` and `completed` values, by bin middle or label."""
     column, imputed = result.table[target], result.imputed[target].to_numpy()
     known = column.notna().to_numpy()
@@ -120,16 +161,26 @@ def distributions(result: HotDeck, target: Any, variable: Variable, weights: np.
         edges = np.histogram_bin_edges(values[known], most)
         middles = (edges[:-1] + edges[1:]) / 2
         middles = pd.to_datetime(middles, unit="s") if column.dtype.kind == "M" else middles
-        column = pd.Series(np.asarray(middles)[np.clip(np.searchsorted(edges, values, "right") - 1, 0, most - 1)])
+        column = pd.Series(
+            np.asarray(middles)[np.clip(np.searchsorted(edges, values, "right") - 1, 0, most - 1)]
+        )
     parts = {"observed": known & ~imputed, "imputed": imputed, "completed": known}
-    totals = pd.DataFrame({name: weights * mask for name, mask in parts.items()})[known].groupby(column.array[known], sort=False).sum()
+    totals = (
+        pd.DataFrame({name: weights * mask for name, mask in parts.items()})[known]
+        .groupby(column.array[known], sort=False)
+        .sum()
+    )
     shares = totals / totals.sum()
     if isinstance(variable, Ordinal):
         return shares.reindex([level for level in variable.levels if level in shares.index])
-    return shares.sort_index() if isinstance(variable, Numeric) else shares.nlargest(most, "completed")
+    return (
+        shares.sort_index() if isinstance(variable, Numeric) else shares.nlargest(most, "completed")
+    )
 
 
-def group_means(result: HotDeck, target: Any, variable: Variable, by: Any, weights: np.ndarray) -> tuple[pd.DataFrame, Any]:
+def group_means(
+    result: HotDeck, target: Any, variable: Variable, by: Any, weights: np.ndarray
+) -> tuple[pd.DataFrame, Any]:
     """Weighted means `observed`, `imputed` and `completed`, in all rows and by a column's labels.
 
     For a categorical target they are shares of its commonest label, which is returned too.
@@ -137,10 +188,16 @@ def group_means(result: HotDeck, target: Any, variable: Variable, by: Any, weigh
     column, imputed = result.table[target], result.imputed[target].to_numpy()
     known = column.notna().to_numpy()
     label = None if isinstance(variable, Numeric) or not known.any() else column.mode().iloc[0]
-    values = np.nan_to_num(numbers(column)) if isinstance(variable, Numeric) else column.isin([label]).to_numpy()
+    values = (
+        np.nan_to_num(numbers(column))
+        if isinstance(variable, Numeric)
+        else column.isin([label]).to_numpy()
+    )
     parts = pd.DataFrame({"observed": known & ~imputed, "imputed": imputed, "completed": known})
     weighted, means = parts.mul(weights, axis=0), []
-    for groups in [np.full(len(column), "All rows")] + ([] if by is None else [result.table[by].array]):
+    for groups in [np.full(len(column), "All rows")] + (
+        [] if by is None else [result.table[by].array]
+    ):
         table = weighted.mul(values, axis=0).groupby(groups).sum() / weighted.groupby(groups).sum()
         means.append(table.assign(filled=parts["imputed"].groupby(groups).sum()))
     return pd.concat(means), label

@@ -64,7 +64,9 @@ def draw_donors(
     # A donor that fails the conditional step is no donor.
     furthest = min(furthest, EXCLUDED / 2 if model.screening else np.finfo(float).max)
     request = Request(min(k, len(chances)), -1.0, float(furthest), lots.keys[pool.recipients], mass)
-    found = draw_nearest(model, recipients, build(model, donors, groups, len(pool.recipients)), request, progress)
+    found = draw_nearest(
+        model, recipients, build(model, donors, groups, len(pool.recipients)), request, progress
+    )
     group = np.maximum(found.drawn_group, 0)
     point = running[groups.starts[group]] + lots.uniforms[pool.recipients] * mass[group]
     member = np.minimum(running.searchsorted(point, side="right"), groups.starts[group + 1]) - 1

@@ -54,7 +54,9 @@ def make_gaps(
         check_columns(table, [driver], "driver")
         names = [name for name in names if name != driver]
         if not names:
-            raise GowerLabError(f"The driver {quote(driver)} gets no gaps. Name another column as the driver.")
+            raise GowerLabError(
+                f"The driver {quote(driver)} gets no gaps. Name another column as the driver."
+            )
     chances = np.array(
         [hiding_chances(table, name, mechanism, driver, categories, types) for name in names]
     )
@@ -67,7 +69,9 @@ def make_gaps(
     for name, mask in zip(names, hidden, strict=True):
         column = table[name]
         if mask.any():
-            inexact = column.dtype.kind == "b" or (column.dtype.kind in "iu" and column.abs().max() >= 2**53)
+            inexact = column.dtype.kind == "b" or (
+                column.dtype.kind in "iu" and column.abs().max() >= 2**53
+            )
             result[name] = (column.convert_dtypes() if inexact else column).mask(mask)
     return result
 
@@ -77,7 +81,12 @@ def default_driver(table: pd.DataFrame, names: list[Any], types: Variables) -> A
 
 
 def hiding_chances(
-    table: pd.DataFrame, name: Any, mechanism: str, driver: Any, categories: Collection[Any] | None, types: Variables
+    table: pd.DataFrame,
+    name: Any,
+    mechanism: str,
+    driver: Any,
+    categories: Collection[Any] | None,
+    types: Variables,
 ) -> np.ndarray:
     """Each row's relative chance of losing its value in one column."""
     known = table[name].notna().to_numpy()
@@ -92,7 +101,9 @@ def hiding_chances(
     return known * cause.notna().to_numpy() * np.where(favoured, 3.0, 1.0)
 
 
-def draw_hidden(chances: np.ndarray, known: int, rate: float, rng: np.random.Generator) -> np.ndarray:
+def draw_hidden(
+    chances: np.ndarray, known: int, rate: float, rng: np.random.Generator
+) -> np.ndarray:
     """Positions, drawn without replacement in proportion to their chances."""
     check_number("rate", rate, 0, 1)
     count, eligible = round(rate * known), np.count_nonzero(chances)
@@ -112,4 +123,6 @@ def weighted_draw(chances: np.ndarray, count: int, rng: np.random.Generator) -> 
 
 
 def _is_amount(column: pd.Series, variable: Variable | None) -> bool:
-    return isinstance(variable, Numeric) if variable else column.dtype.kind in "iuf" or is_time(column)
+    return (
+        isinstance(variable, Numeric) if variable else column.dtype.kind in "iuf" or is_time(column)
+    )

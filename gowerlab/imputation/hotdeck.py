@@ -57,8 +57,13 @@ class HotDeck:
     def audit(self) -> pd.DataFrame:
         """Columns to hand over with the table: a flag per target, the donor's row from 1, the distance."""
         by_row = self.matches.set_index("recipient").reindex(range(len(self.table)))
-        flags = {f"{name}_imputed": column.to_numpy(dtype=int) for name, column in self.imputed.items()}
-        added = {"donor_row": (by_row["donor"] + 1).astype("Int64").array, "donor_distance": by_row["distance"].array}
+        flags = {
+            f"{name}_imputed": column.to_numpy(dtype=int) for name, column in self.imputed.items()
+        }
+        added = {
+            "donor_row": (by_row["donor"] + 1).astype("Int64").array,
+            "donor_distance": by_row["distance"].array,
+        }
         return pd.DataFrame(flags | added, self.table.index)
 
 
@@ -152,38 +157,64 @@ def deal(
         chances = None if chances is None else np.pad(chances, (deck.first_donor, 0))
         for step, pool in enumerate(deck.pools):
             report = part_of(progress, step, len(deck.pools))
-            found.append(draw_donors(model, deck.rows, pool, lots, int(k), chances, furthest, progress=report))
+            found.append(
+                draw_donors(
+                    model, deck.rows, pool, lots, int(k), chances, furthest, progress=report
+                )
+            )
             if report:
                 report(1.0)
     elif deck.pools:
         max_uses = int(min(max_uses, len(table)))
         kinds = collapse(np.vstack([deck.has, *deck.levels]).astype(float)).of_row
         check_cap(deck.pools, kinds, max_uses)
-        assigned, optimal = assign_donors(model, deck.rows, deck.pools, kinds, max_uses, furthest, rng, progress)
+        assigned, optimal = assign_donors(
+            model, deck.rows, deck.pools, kinds, max_uses, furthest, rng, progress
+        )
         found.append(assigned)
-    matches = pd.DataFrame(dict(zip(Matches._fields, map(np.concatenate, zip(*found, strict=True)), strict=True)))
-    matches["classes"] = np.repeat([pool.classes for pool in deck.pools], [len(pool.recipients) for pool in deck.pools]).astype(int)
+    matches = pd.DataFrame(
+        dict(zip(Matches._fields, map(np.concatenate, zip(*found, strict=True)), strict=True))
+    )
+    matches["classes"] = np.repeat(
+        [pool.classes for pool in deck.pools], [len(pool.recipients) for pool in deck.pools]
+    ).astype(int)
     matches = matches.sort_values("recipient")
-    unfilled = _unfilled(deck, matches["recipient"][matches["donor"] < 0].to_numpy(), max_distance, max_uses)
+    unfilled = _unfilled(
+        deck, matches["recipient"][matches["donor"] < 0].to_numpy(), max_distance, max_uses
+    )
     matches = matches[matches["donor"] >= 0].reset_index(drop=True)
-    completed, imputed = _fill(table, deck, matches["recipient"].to_numpy(), matches["donor"].to_numpy())
+    completed, imputed = _fill(
+        table, deck, matches["recipient"].to_numpy(), matches["donor"].to_numpy()
+    )
     matches["donor"] -= deck.first_donor
     return HotDeck(completed, matches, unfilled, imputed, bool(optimal), seed, deck)
 
 
-def _unfilled(deck: Deck, unmatched: np.ndarray, max_distance: float | None, max_uses: int | None) -> pd.DataFrame:
+def _unfilled(
+    deck: Deck, unmatched: np.ndarray, max_distance: float | None, max_uses: int | None
+) -> pd.DataFrame:
     blank = np.isnan(deck.rows.values[~deck.fitted.model.screens][:, unmatched]).all(axis=0)
     donor = "donor" if max_uses is None else "donor with uses left"
-    far = f"no {donor} is within {max_distance:g}" if max_distance is not None else f"no {donor} has a defined distance"
-    kind = "numeric or ordinal " * bool(deck.fitted.model.screening)
-    by_reason = {**deck.stranded, f"it has no {kind}value to match on": [unmatched[blank]], far: [unmatched[~blank]]}
+    far = (
+        f"no {donor} is within {max_distance:g}"
+        if max_distance is not None
+        else f"no {donor} has a defined distance"
+    )
+    kind = "numeric or ordinal " if deck.fitted.model.screening else ""
+    by_reason = {
+        **deck.stranded,
+        f"it has no {kind}value to match on": [unmatched[blank]],
+        far: [unmatched[~blank]],
+    }
     rows = {reason: np.concatenate(parts) for reason, parts in by_reason.items()}
     reasons = np.repeat(list(rows), [len(positions) for positions in rows.values()])
     unfilled = pd.DataFrame({"recipient": np.concatenate(list(rows.values())), "reason": reasons})
     return unfilled.sort_values("recipient", ignore_index=True)
 
 
-def _fill(table: pd.DataFrame, deck: Deck, recipients: np.ndarray, donors: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _fill(
+    table: pd.DataFrame, deck: Deck, recipients: np.ndarray, donors: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     completed, imputed = table.copy(deep=False), {}
     for name, lacks in zip(deck.targets, deck.lacks[:, recipients], strict=True):
         origin = np.arange(len(table))

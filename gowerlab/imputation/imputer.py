@@ -53,7 +53,9 @@ class HotDeckImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         donors = as_table(self, X, fitting=True)
         self.variables_ = resolve_variables(donors, self.variables)
         classes = column_list(donors, self.classes, "the classes")
-        self.targets_ = column_list(donors, self.targets, "the targets") or [n for n in self.variables_ if n not in classes]
+        self.targets_ = column_list(donors, self.targets, "the targets") or [
+            n for n in self.variables_ if n not in classes
+        ]
         # A lone target is never known in a recipient, so it takes no part in the distance.
         matching = {n: v for n, v in self.variables_.items() if self.targets_ != [n]}
         self.fitted_ = fit(donors, matching or self.variables_, self.distance)

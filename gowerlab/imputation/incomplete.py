@@ -19,13 +19,22 @@ class Incomplete:
     left out again in `table_with`.
     """
 
-    def __init__(self, table: pd.DataFrame, variables: dict[Any, Variable], not_applicable: pd.DataFrame | None) -> None:
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        variables: dict[Any, Variable],
+        not_applicable: pd.DataFrame | None,
+    ) -> None:
         self.table = table
         self.wanted = imputable(table[list(variables)], not_applicable)
         empty = [name for name in variables if table[name].isna().all()]
         if needed := [name for name in empty if self.wanted[name].any()]:
-            raise GowerLabError(f"Nothing is known of {listing(needed)} to impute from. Leave the column out.")
-        self.variables = {name: variable for name, variable in variables.items() if name not in empty}
+            raise GowerLabError(
+                f"Nothing is known of {listing(needed)} to impute from. Leave the column out."
+            )
+        self.variables = {
+            name: variable for name, variable in variables.items() if name not in empty
+        }
         self.columns = list(encode_all(table, self.variables).values())
         self.values = np.array([column.values for column in self.columns])
         self.gaps = np.isnan(self.values)
@@ -33,10 +42,16 @@ class Incomplete:
     def first_by_label(self, t: int, codes: np.ndarray) -> int:
         """Of some codes, the one to take in a tie, whatever the order of the rows."""
         labels, kind = self.columns[t].labels, list(self.variables.values())[t].kind
-        return min(codes, key=lambda code: str(labels[code]) if kind in ("nominal", "binary") else code)
+        return min(
+            codes, key=lambda code: str(labels[code]) if kind in ("nominal", "binary") else code
+        )
 
     def features(self, t: int, most_labels: int) -> "Features":
-        return Features(observed(self.values[t]), isinstance(list(self.variables.values())[t], Nominal), most_labels)
+        return Features(
+            observed(self.values[t]),
+            isinstance(list(self.variables.values())[t], Nominal),
+            most_labels,
+        )
 
     def table_with(self, completed: np.ndarray) -> pd.DataFrame:
         """The table with its gaps filled. All but float columns take their nearest observed value."""

@@ -62,7 +62,15 @@ def impute(
         return [table.copy() for _ in range(m if method in ("normal", "chained") else 1)]
     data = Incomplete(table, variables, not_applicable)
     if method == "hotdeck":
-        result = hotdeck(table, list(gaps.columns[gaps.any()]), variables, distance, not_applicable=not_applicable, seed=seed, progress=progress)
+        result = hotdeck(
+            table,
+            list(gaps.columns[gaps.any()]),
+            variables,
+            distance,
+            not_applicable=not_applicable,
+            seed=seed,
+            progress=progress,
+        )
         return [result.filled()]
     if method == "chained":
         streams = rng.spawn(m)
@@ -70,7 +78,11 @@ def impute(
         def chains(start: int, stop: int) -> list[np.ndarray]:
             return [impute_chained(data, stream) for stream in streams[start:stop]]
 
-        completed = [chain for some in over_rows(chains, m, 500 * data.values.size, progress) for chain in some]
+        completed = [
+            chain
+            for some in over_rows(chains, m, 500 * data.values.size, progress)
+            for chain in some
+        ]
     elif method == "normal":
         completed = impute_normal(data, m, rng, progress)
     else:

@@ -43,7 +43,9 @@ def find_pools(
             codes = levels[depth]
             by_class = dict(_by_code(donors[codes[donors] >= 0], codes))
             served = np.isin(codes[waiting], list(by_class))
-            pools += [Pool(rows, by_class[code], depth) for code, rows in _by_code(waiting[served], codes)]
+            pools += [
+                Pool(rows, by_class[code], depth) for code, rows in _by_code(waiting[served], codes)
+            ]
             waiting = waiting[~served]
         if not len(donors):
             stranded.setdefault("no donor has all that it lacks", []).append(waiting)

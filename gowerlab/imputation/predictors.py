@@ -17,7 +17,9 @@ MOST_SUGGESTED = 5
 LEAST_GAIN = 0.01
 
 
-def rank_predictors(table: pd.DataFrame, target: Any, variables: Variables | None = None) -> pd.DataFrame:
+def rank_predictors(
+    table: pd.DataFrame, target: Any, variables: Variables | None = None
+) -> pd.DataFrame:
     """Each variable's adjusted R² as the only predictor of the target, best first.
 
     Numeric and ordinal variables enter as ranks, and nominal ones as dummies; a nominal target's
@@ -29,7 +31,9 @@ def rank_predictors(table: pd.DataFrame, target: Any, variables: Variables | Non
     variables = resolve_variables(table, variables)
     known = table[table[target].notna()]
     if known[target].nunique() < 2:
-        raise GowerLabError(f"{quote(target)} has fewer than two different values, so nothing predicts it.")
+        raise GowerLabError(
+            f"{quote(target)} has fewer than two different values, so nothing predicts it."
+        )
     kind = variables.get(target) or guess(known[target])[0]
     outcome = encode(known[target], kind).values
     y = _columns(outcome, kind)
@@ -42,10 +46,14 @@ def rank_predictors(table: pd.DataFrame, target: Any, variables: Variables | Non
         scores[name] = [np.nan, has.sum()]
         if has.sum() > 2:
             x = _columns(values[has], variable)
-            scores[name][0] = _adjusted_r2(x.T @ x, x.T @ (y if has.all() else _columns(outcome[has], kind)), has.sum())
+            scores[name][0] = _adjusted_r2(
+                x.T @ x, x.T @ (y if has.all() else _columns(outcome[has], kind)), has.sum()
+            )
             designs[name] = np.zeros((len(y), x.shape[1]))  # a gap takes the mean
             designs[name][has] = x
-    ranking = pd.DataFrame.from_dict(scores, "index", columns=["adjusted_r2", "n"]).sort_values("adjusted_r2", ascending=False)
+    ranking = pd.DataFrame.from_dict(scores, "index", columns=["adjusted_r2", "n"]).sort_values(
+        "adjusted_r2", ascending=False
+    )
     best = {name: designs[name] for name in ranking.index[:30] if name in designs}
     return ranking.assign(suggested=ranking.index.isin(_forward(best, y))).rename_axis("variable")
 
@@ -73,7 +81,10 @@ def _forward(designs: dict[Any, np.ndarray], y: np.ndarray) -> list[Any]:
     reached = -np.inf
     while len(chosen) < min(MOST_SUGGESTED, len(designs)):
         trials = [np.isin(owner, [*chosen, at]) for at in range(len(designs))]
-        scores = np.nan_to_num([_adjusted_r2(gram[np.ix_(used, used)], moments[used], len(y)) for used in trials], nan=-1e9)
+        scores = np.nan_to_num(
+            [_adjusted_r2(gram[np.ix_(used, used)], moments[used], len(y)) for used in trials],
+            nan=-1e9,
+        )
         scores[chosen] = -np.inf
         if scores.max() < reached + LEAST_GAIN:
             break

@@ -63,7 +63,9 @@ def principal_axes(squared: np.ndarray, count: int) -> Axes:
             return product - product.mean()
 
         operator = LinearOperator((n, n), times, dtype=float)
-        values, vectors = eigsh(operator, count, which="LA", tol=1e-12, rng=np.random.default_rng(0))
+        values, vectors = eigsh(
+            operator, count, which="LA", tol=1e-12, rng=np.random.default_rng(0)
+        )
     values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
     kept = values > max(NEGLIGIBLE * values[0], 1e-13 * means.max())
     vectors = vectors[:, kept] - vectors[:, kept].mean(axis=0)

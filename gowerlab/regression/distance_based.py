@@ -15,7 +15,14 @@ from gowerlab.distances.fitting import fit
 from gowerlab.distances.kernels import Rows, take
 from gowerlab.distances.matrices import rectangle
 from gowerlab.distances.sampling import sample_rows
-from gowerlab.errors import GowerLabError, check_choice, check_integer, check_memory, check_number, quote
+from gowerlab.errors import (
+    GowerLabError,
+    check_choice,
+    check_integer,
+    check_memory,
+    check_number,
+    quote,
+)
 from gowerlab.estimators import as_table
 from gowerlab.regression.coordinates import negative_share, principal_axes, spectrum
 from gowerlab.regression.ranks import CRITERIA, NestedFits, rank_cap
@@ -93,7 +100,9 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         if not available:
             raise GowerLabError("The predictors do not tell any two rows apart. Choose others.")
         if fixed and fixed > available:
-            raise GowerLabError(f"The distances have only {available} axes, so the rank cannot be {fixed}. Choose a lower one.")
+            raise GowerLabError(
+                f"The distances have only {available} axes, so the rank cannot be {fixed}. Choose a lower one."
+            )
         centre, basis, triangle = self._orthonormal_axes(len(table))
         self._fits = NestedFits(basis, target - target.mean())
         self._searched = None if fixed else self.criterion
@@ -124,7 +133,9 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
             trained = self._fitted.columns[name]
             values = encode(table[name], variable, trained.labels).values
             if isinstance(variable, Numeric | Ordinal):
-                flags[name] = (values < np.fmin.reduce(trained.values)) | (values > np.fmax.reduce(trained.values))
+                flags[name] = (values < np.fmin.reduce(trained.values)) | (
+                    values > np.fmax.reduce(trained.values)
+                )
             else:
                 flags[name] = ~np.isnan(values) & ~np.isin(values, trained.values)
         return pd.DataFrame(flags, table.index)
@@ -164,11 +175,17 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         if self.explained is None:
             return None
         held = np.cumsum(self.eigenvalues_[self.eigenvalues_ > 0])
-        return int(np.searchsorted(held, self.explained * held[-1] * (1 - 1e-12))) + 1 if len(held) else None
+        return (
+            int(np.searchsorted(held, self.explained * held[-1] * (1 - 1e-12))) + 1
+            if len(held)
+            else None
+        )
 
     def _distances(self, rows: Rows) -> np.ndarray:
         """One symmetric function for fitting and predicting: no limit rises, and no root is taken."""
-        return rectangle(self._fitted.model._replace(either_side=True, root=False), rows, self._rows)
+        return rectangle(
+            self._fitted.model._replace(either_side=True, root=False), rows, self._rows
+        )
 
     def _own_distances(self) -> np.ndarray:
         squared = self._distances(self._rows)
@@ -178,13 +195,17 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
             undefined = np.isnan(squared)
             self.undefined_pairs_ = int(undefined.sum() - undefined.trace()) // 2
             pairs = n * (n - 1) - 2 * self.undefined_pairs_
-            self._mean_distance = (np.nansum(squared) - np.nansum(squared.diagonal())) / max(pairs, 1)
+            self._mean_distance = (np.nansum(squared) - np.nansum(squared.diagonal())) / max(
+                pairs, 1
+            )
             self._mend(squared)
         return squared
 
     def _mend(self, squared: np.ndarray) -> None:
         if np.isinf(squared).any():
-            raise GowerLabError(f"Under {quote(self._fitted.distance.label)} some distances are infinite. Choose another distance, or use more predictors.")
+            raise GowerLabError(
+                f"Under {quote(self._fitted.distance.label)} some distances are infinite. Choose another distance, or use more predictors."
+            )
         squared[np.isnan(squared)] = self._mean_distance
 
     def _project(self, rows: Rows, loadings: np.ndarray) -> np.ndarray:
@@ -205,10 +226,18 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         """All rows' coordinates as their mean, an orthonormal basis, and the triangle between."""
         axes = self._axes
         if len(self.landmarks_) == n:
-            return np.zeros(len(axes.eigenvalues)), axes.vectors.T, np.diag(np.sqrt(axes.eigenvalues))
+            return (
+                np.zeros(len(axes.eigenvalues)),
+                axes.vectors.T,
+                np.diag(np.sqrt(axes.eigenvalues)),
+            )
         coordinates = self._project(self._fitted.rows, axes.loadings)
         centre = coordinates.mean(axis=0)
         coordinates -= centre
         # The axes are nearly orthogonal already, so Cholesky is as exact as QR, and faster.
         triangle = scipy.linalg.cholesky(coordinates.T @ coordinates)
-        return centre, scipy.linalg.solve_triangular(triangle, np.eye(len(triangle))).T @ coordinates.T, triangle
+        return (
+            centre,
+            scipy.linalg.solve_triangular(triangle, np.eye(len(triangle))).T @ coordinates.T,
+            triangle,
+        )

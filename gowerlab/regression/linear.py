@@ -38,7 +38,9 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
             `coefficients_` are computed when first read.
     """
 
-    def __init__(self, variables: Variables | None = None, resamples: int = 999, random_state: int = 0) -> None:
+    def __init__(
+        self, variables: Variables | None = None, resamples: int = 999, random_state: int = 0
+    ) -> None:
         self.variables = variables
         self.resamples = resamples
         self.random_state = random_state
@@ -48,13 +50,21 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
         check_integer("resamples", self.resamples, 1)
         for lazy in "p_value_", "coefficients_":
             vars(self).pop(lazy, None)
-        self.variables_ = {n: v for n, v in resolve_variables(table, self.variables).items() if v.weight}
-        self._codings = [_Coding(table[name], variable) for name, variable in self.variables_.items()]
+        self.variables_ = {
+            n: v for n, v in resolve_variables(table, self.variables).items() if v.weight
+        }
+        self._codings = [
+            _Coding(table[name], variable) for name, variable in self.variables_.items()
+        ]
         self.terms_ = [term for coding in self._codings for term in coding.terms]
         if len(self.terms_) > MOST_TERMS:
             widest = max(self._codings, key=lambda coding: len(coding.terms))
-            raise GowerLabError(f"The linear model would have {len(self.terms_):,} terms, and takes {MOST_TERMS}. Leave out {quote(widest.name)}, which has the most labels.")
-        check_memory(32 * len(table) * len(self.terms_), "The linear model", "Use fewer rows or predictors.")
+            raise GowerLabError(
+                f"The linear model would have {len(self.terms_):,} terms, and takes {MOST_TERMS}. Leave out {quote(widest.name)}, which has the most labels."
+            )
+        check_memory(
+            32 * len(table) * len(self.terms_), "The linear model", "Use fewer rows or predictors."
+        )
         design = self._design(table)
         self._mean, self._deviation = design.mean(axis=0), design.std(axis=0)
         self._deviation[np.ptp(design, axis=0) == 0] = np.inf
@@ -68,7 +78,9 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
         self.intercept_ = float(self._target.mean() - self._mean @ self.coef_)
         self.fitted_values_ = self._target.mean() + self._basis @ along
         rss = ((self._target - self.fitted_values_) ** 2).sum()
-        for name, value in criteria(rss, centred @ centred, np.array(self.rank_), len(table)).items():
+        for name, value in criteria(
+            rss, centred @ centred, np.array(self.rank_), len(table)
+        ).items():
             setattr(self, f"{name}_", float(value))
         return self
 
@@ -106,7 +118,12 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
             draw[:] = along[:, kept] @ (weighted @ self._target @ directions[:, kept] / sizes[kept])
             draw[(along[:, ~kept] ** 2).sum(axis=1) >= 1e-12 * (along**2).sum(axis=1)] = np.nan
         frame = pd.DataFrame(draws, columns=["(intercept)", *self.terms_])
-        columns = {"estimate": [self.intercept_, *self.coef_], "low": frame.quantile(0.025), "high": frame.quantile(0.975), "resamples": frame.count()}
+        columns = {
+            "estimate": [self.intercept_, *self.coef_],
+            "low": frame.quantile(0.025),
+            "high": frame.quantile(0.975),
+            "resamples": frame.count(),
+        }
         return pd.DataFrame(columns, frame.columns).rename_axis("term")
 
     def __sklearn_tags__(self) -> Tags:
@@ -116,7 +133,12 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
 
     def _design(self, table: pd.DataFrame) -> np.ndarray:
         check_columns(table, self.variables_, "the predictors")
-        return np.hstack([np.empty((len(table), 0)), *(coding.columns(table[coding.name]) for coding in self._codings)])
+        return np.hstack(
+            [
+                np.empty((len(table), 0)),
+                *(coding.columns(table[coding.name]) for coding in self._codings),
+            ]
+        )
 
 
 class _Coding:
@@ -131,9 +153,13 @@ class _Coding:
         else:
             encode(column, variable)
             seen = factorize(column)[1]
-            self.labels = [v for v in variable.levels if v in seen] if isinstance(variable, Ordinal) else natural_order(seen)
+            self.labels = (
+                [v for v in variable.levels if v in seen]
+                if isinstance(variable, Ordinal)
+                else natural_order(seen)
+            )
             self.terms = [f"{self.name}: {label}" for label in self.labels[1:]]
-        self.terms += [f"{self.name}: (missing)"] * self.has_gaps
+        self.terms += [f"{self.name}: (missing)"] if self.has_gaps else []
 
     def columns(self, column: pd.Series) -> np.ndarray:
         gaps = column.isna().to_numpy()

@@ -41,7 +41,10 @@ class NestedFits:
     def path(self) -> pd.DataFrame:
         """Every criterion, by rank."""
         measures = self._measures(self.target[None])
-        return pd.DataFrame({name: values[0] for name, values in measures.items()}, pd.RangeIndex(1, len(self.basis) + 1, name="rank"))
+        return pd.DataFrame(
+            {name: values[0] for name, values in measures.items()},
+            pd.RangeIndex(1, len(self.basis) + 1, name="rank"),
+        )
 
     def p_value(self, criterion: str | None, permutations: int, seed: int) -> float:
         """The share of shuffled targets that score as well, each at its own best rank.
@@ -58,7 +61,9 @@ class NestedFits:
         slack = 1e-10 * abs(observed) if np.isfinite(observed) else 0
         batch, as_good = max(1, 5_000_000 // len(self.target)), 0
         for done in range(0, permutations, batch):
-            targets = rng.permuted(np.tile(self.target, (min(batch, permutations - done), 1)), axis=1)
+            targets = rng.permuted(
+                np.tile(self.target, (min(batch, permutations - done), 1)), axis=1
+            )
             as_good += (scores(targets) <= observed + slack).sum()
         return (as_good + 1) / (permutations + 1)
 
@@ -69,7 +74,9 @@ class NestedFits:
 
         def task(start: int, stop: int) -> None:
             some = slice(start, stop)
-            _sweep(self.basis, self.inflation, slopes[some], residuals[some], rss[some], press[some])
+            _sweep(
+                self.basis, self.inflation, slopes[some], residuals[some], rss[some], press[some]
+            )
 
         over_rows(task, len(targets), 2 * ranks * n)
         measures = criteria(rss, self.target @ self.target, np.arange(1, ranks + 1), n)
@@ -77,7 +84,9 @@ class NestedFits:
 
 
 @summing_kernel
-def _remove_axis(axis: np.ndarray, inflation: np.ndarray, slope: float, residuals: np.ndarray) -> tuple[float, float]:
+def _remove_axis(
+    axis: np.ndarray, inflation: np.ndarray, slope: float, residuals: np.ndarray
+) -> tuple[float, float]:
     rss = press = 0.0
     for row in range(len(residuals)):
         residuals[row] -= slope * axis[row]
@@ -87,7 +96,16 @@ def _remove_axis(axis: np.ndarray, inflation: np.ndarray, slope: float, residual
 
 
 @kernel
-def _sweep(basis: np.ndarray, inflation: np.ndarray, slopes: np.ndarray, residuals: np.ndarray, rss: np.ndarray, press: np.ndarray) -> None:
+def _sweep(
+    basis: np.ndarray,
+    inflation: np.ndarray,
+    slopes: np.ndarray,
+    residuals: np.ndarray,
+    rss: np.ndarray,
+    press: np.ndarray,
+) -> None:
     for at in range(len(residuals)):
         for axis in range(len(basis)):
-            rss[at, axis], press[at, axis] = _remove_axis(basis[axis], inflation[axis], slopes[at, axis], residuals[at])
+            rss[at, axis], press[at, axis] = _remove_axis(
+                basis[axis], inflation[axis], slopes[at, axis], residuals[at]
+            )

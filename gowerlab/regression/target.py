@@ -24,7 +24,9 @@ def training_data(estimator: BaseEstimator, x: Any, y: Any) -> tuple[pd.DataFram
         except ValueError as error:
             raise GowerLabError(str(error)) from error
     if len(y) != len(table):
-        raise GowerLabError(f"There are {len(table):,} rows of predictors and {len(y):,} target values.")
+        raise GowerLabError(
+            f"There are {len(table):,} rows of predictors and {len(y):,} target values."
+        )
     values = target_values(y)
     if np.isnan(values).any():
         raise GowerLabError(
@@ -38,11 +40,17 @@ def target_values(target: pd.Series) -> np.ndarray:
     """A target as numbers, NaN at its gaps, once it is known to suit a regression."""
     first = pd.to_numeric(target.dropna().iloc[:20].astype(object), errors="coerce")
     if target.dtype.kind in "mM" or (len(first) and first.isna().all()):
-        raise GowerLabError(f"The target {quote(target.name)} is not numeric. Regression predicts a number; choose another column.")
+        raise GowerLabError(
+            f"The target {quote(target.name)} is not numeric. Regression predicts a number; choose another column."
+        )
     values = numbers(target)
     known = values[~np.isnan(values)]
     if len(known) < LEAST_ROWS:
-        raise GowerLabError(f"Regression needs at least {LEAST_ROWS} rows with a target, and {quote(target.name)} has {counted(len(known), 'value')}.")
+        raise GowerLabError(
+            f"Regression needs at least {LEAST_ROWS} rows with a target, and {quote(target.name)} has {counted(len(known), 'value')}."
+        )
     if not np.ptp(known):
-        raise GowerLabError(f"The target {quote(target.name)} is the same in every row, so there is nothing to predict.")
+        raise GowerLabError(
+            f"The target {quote(target.name)} is the same in every row, so there is nothing to predict."
+        )
     return values

@@ -41,6 +41,12 @@ class Validation:
     fold: np.ndarray = field(repr=False)
     fits: dict[str, list[Any]] = field(repr=False)
 
+    def refit(self) -> dict[str, Any]:
+        """Each model, fitted on all the rows that took part."""
+        return {
+            name: clone(fits[0]).fit(self.rows, self.observed) for name, fits in self.fits.items()
+        }
+
 
 def cross_validate(
     table: pd.DataFrame,
@@ -63,10 +69,15 @@ def cross_validate(
     values = target_values(table[target])
     known = np.flatnonzero(~np.isnan(values))
     if len(known) < LEAST_ROWS:
-        raise GowerLabError(f"Cross-validation needs at least {LEAST_ROWS} rows with a target, and {quote(target)} has {counted(len(known), 'value')}.")
+        raise GowerLabError(
+            f"Cross-validation needs at least {LEAST_ROWS} rows with a target, and {quote(target)} has {counted(len(known), 'value')}."
+        )
     positions = known[sample_rows(len(known), sample, seed)]
     check_integer("folds", folds, 2, len(positions))
-    rows, y = table.drop(columns=[target]).iloc[positions], pd.Series(values[positions], positions, name=target)
+    rows, y = (
+        table.drop(columns=[target]).iloc[positions],
+        pd.Series(values[positions], positions, name=target),
+    )
     fold = generator(seed, 11).permutation(len(rows)) % folds
     predictions, fits, failures = {}, {}, {}
     for step, (name, model) in enumerate(models.items()):
@@ -96,10 +107,14 @@ def cross_validate(
     return Validation(summary, held_out, y, len(table) - len(known), failures, rows, fold, fits)
 
 
-def permutation_importance(validation: Validation, repeats: int = 3, seed: int = 0, progress: Progress = None) -> pd.DataFrame:
+def permutation_importance(
+    validation: Validation, repeats: int = 3, seed: int = 0, progress: Progress = None
+) -> pd.DataFrame:
     """By predictor and model, how much the held-out RMSE rises when the predictor is shuffled."""
     rows, y = validation.rows, validation.observed.to_numpy()
-    names = list(dict.fromkeys(name for fits in validation.fits.values() for name in fits[0].variables_))
+    names = list(
+        dict.fromkeys(name for fits in validation.fits.values() for name in fits[0].variables_)
+    )
     rng, tiled = generator(seed, 12), np.tile(np.arange(len(rows)), repeats)
     rises = {}
     for step, name in enumerate(names):
@@ -108,7 +123,13 @@ def permutation_importance(validation: Validation, repeats: int = 3, seed: int =
         shuffled[name] = rows[name].array.take(order)
         held = [validation.fold[tiled] == at for at in range(validation.fold.max() + 1)]
         rises[name] = {
-            model: np.sqrt(sum(((fit.predict(shuffled[own]) - y[tiled][own]) ** 2).sum() for fit, own in zip(fits, held, strict=True)) / len(tiled))
+            model: np.sqrt(
+                sum(
+                    ((fit.predict(shuffled[own]) - y[tiled][own]) ** 2).sum()
+                    for fit, own in zip(fits, held, strict=True)
+                )
+                / len(tiled)
+            )
             for model, fits in validation.fits.items()
         }
         if progress:
@@ -116,16 +137,44 @@ def permutation_importance(validation: Validation, repeats: int = 3, seed: int =
     return pd.DataFrame.from_dict(rises, "index") - validation.summary["rmse"]
 
 
-def effect_curve(models: Mapping[str, Any], rows: pd.DataFrame, name: Any, variable: Variable, points: int = 25) -> pd.DataFrame:
+def effect_curve(
+    models: Mapping[str, Any], rows: pd.DataFrame, name: Any, variable: Variable, points: int = 25
+) -> pd.DataFrame:
     """Partial dependence: each model's mean prediction for `rows` with one predictor set to each value."""
     column = rows[name].dropna()
     if isinstance(variable, Numeric):
         order = np.argsort(in_units(column))
-        grid = column.iloc[order[np.linspace(0, len(column) - 1, points).astype(int)] if len(column) else []].drop_duplicates()
+        grid = column.iloc[
+            order[np.linspace(0, len(column) - 1, points).astype(int)] if len(column) else []
+        ].drop_duplicates()
     else:
         grid = column[column.isin(column.value_counts().index[:points])].drop_duplicates()
         key = variable.levels.index if isinstance(variable, Ordinal) else str
         grid = grid.iloc[np.argsort([key(label) for label in grid])]
     varied = rows.iloc[np.tile(np.arange(len(rows)), len(grid))]
     varied[name] = grid.array.repeat(len(rows))
-    return pd.DataFrame({label: model.predict(varied).reshape(len(grid), len(rows)).mean(axis=1) for label, model in models.items()}, pd.Index(grid))
+    return pd.DataFrame(
+        {
+            label: model.predict(varied).reshape(len(grid), len(rows)).mean(axis=1)
+            for label, model in models.items()
+        },
+        pd.Index(grid),
+    )
+
+
+def predict_rows(models: Mapping[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+    """Each model's predictions, and the predictors on which a row is outside the training range."""
+    columns = {
+        f"predicted_{name.lower().replace('-', '_')}": model.predict(table)
+        for name, model in models.items()
+    }
+    for model in models.values():
+        if hasattr(model, "outside_range"):
+            flags = model.outside_range(table)
+            names = np.full(len(table), "", dtype=object)
+            rows = np.flatnonzero(flags.any(axis=1))
+            names[rows] = [
+                ", ".join(map(str, flags.columns[row])) for row in flags.to_numpy()[rows]
+            ]
+            columns["outside_training_range"] = pd.array(names, dtype="str")
+    return pd.DataFrame(columns, table.index)

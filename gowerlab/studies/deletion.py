@@ -54,18 +54,31 @@ def cibulkova(
         raise GowerLabError("Choose at least one share of values to delete.")
     variables = resolve_variables(table, variables)
     table = table.iloc[sample_rows(len(table), sample, seed)]
-    treat = partial(treat_gaps, table, variables, distance, methods, mechanism=mechanism, driver=driver, m=m)
+    treat = partial(
+        treat_gaps, table, variables, distance, methods, mechanism=mechanism, driver=driver, m=m
+    )
     repeat = partial(_repeat, treat, distance, list(methods), linkage, k, rates, seed)
     return run_repeats(repeat, repeats, _summarise, workers, watch)
 
 
-def _repeat(treat: Any, distance: Any, methods: list[str], linkage: str, k: int, rates: Sequence[float], seed: int, number: int) -> list[list[Any]]:
+def _repeat(
+    treat: Any,
+    distance: Any,
+    methods: list[str],
+    linkage: str,
+    k: int,
+    rates: Sequence[float],
+    seed: int,
+    number: int,
+) -> list[list[Any]]:
     own_seed = int(generator(seed, 15, number).integers(2**31))
     records = []
     for rate in rates:
         treatments = treat(rate=rate, seed=own_seed)
         original = treatments.tables[ORIGINAL][0]
-        treatments.tables[SHUFFLED] = [original.iloc[generator(own_seed, 6).permutation(len(original))]]
+        treatments.tables[SHUFFLED] = [
+            original.iloc[generator(own_seed, 6).permutation(len(original))]
+        ]
         forest = grow_forest(treatments, distance, linkage, shuffles=0)
         if ORIGINAL in forest.failures:
             raise GowerLabError(forest.failures[ORIGINAL])
@@ -75,15 +88,24 @@ def _repeat(treat: Any, distance: Any, methods: list[str], linkage: str, k: int,
                 if method == "complete_case" and rows == "all":
                     continue
                 works = method in labels and mask.sum() > k
-                indices = rand_indices(labels[ORIGINAL][mask], labels[method][mask]) if works else (np.nan, np.nan)
+                indices = (
+                    rand_indices(labels[ORIGINAL][mask], labels[method][mask])
+                    if works
+                    else (np.nan, np.nan)
+                )
                 records.append([rate, rows, method, mask.sum(), *indices])
     return records
 
 
 def _summarise(repeats: list[list[list[Any]]]) -> pd.DataFrame:
-    records = pd.DataFrame([r for repeat in repeats for r in repeat], columns=["rate", "rows", "method", "n", *_INDICES])
+    records = pd.DataFrame(
+        [r for repeat in repeats for r in repeat],
+        columns=["rate", "rows", "method", "n", *_INDICES],
+    )
     cells = records.groupby(["rate", "rows", "method"], sort=False)
     summary = cells.mean()
     for index in _INDICES:
         summary[f"{index}_margin"] = stdtrit(cells[index].count() - 1, 0.975) * cells[index].sem()
-    return summary.assign(failed=1 - cells["rand"].count() / len(repeats), repeats=len(repeats)).reset_index()
+    return summary.assign(
+        failed=1 - cells["rand"].count() / len(repeats), repeats=len(repeats)
+    ).reset_index()

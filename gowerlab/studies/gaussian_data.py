@@ -36,9 +36,31 @@ _POPULATION = MEAN, MEAN + DEVIATION * ndtri(LEVELS[1:-1])
 
 PUBLISHED = pd.DataFrame(
     {
-        (1, False): [0.8913, 0.8894, 0.8906, 0.8905, 0.8167, 0.8831, 0.8895, 0.8900, 0.8924, 0.8145],
+        (1, False): [
+            0.8913,
+            0.8894,
+            0.8906,
+            0.8905,
+            0.8167,
+            0.8831,
+            0.8895,
+            0.8900,
+            0.8924,
+            0.8145,
+        ],
         (1, True): [0.8840, 0.8821, 0.8827, 0.8833, 0.8050, 0.8800, 0.8851, 0.8858, 0.8829, 0.8079],
-        (2, False): [0.9135, 0.9125, 0.9125, 0.9132, 0.7951, 0.8990, 0.8971, 0.8966, 0.9021, 0.7854],
+        (2, False): [
+            0.9135,
+            0.9125,
+            0.9125,
+            0.9132,
+            0.7951,
+            0.8990,
+            0.8971,
+            0.8966,
+            0.9021,
+            0.7854,
+        ],
         (2, True): [0.8961, 0.8940, 0.8939, 0.8941, 0.7758, 0.8955, 0.8930, 0.8925, 0.8923, 0.7751],
     },
     list(VARIANTS),
@@ -63,13 +85,25 @@ def gaussian(
     population, N(100, 20²).
     """
     check_integer("continuous", continuous, 1, 2)
-    variables: dict[str, Variable] = {name: Numeric() if at < continuous else Nominal() for at, name in enumerate(CLASSES)}
-    contenders = {label: (variables, distance) for label, distance in resolve_distances(distances).items()}
+    variables: dict[str, Variable] = {
+        name: Numeric() if at < continuous else Nominal() for at, name in enumerate(CLASSES)
+    }
+    contenders = {
+        label: (variables, distance) for label, distance in resolve_distances(distances).items()
+    }
     repeat = partial(_repeat, variables, contenders, outliers, seed)
-    return run_repeats(repeat, repeats, partial(summarise, labels=[*contenders, RANDOM], failures={}), workers, watch)
+    return run_repeats(
+        repeat,
+        repeats,
+        partial(summarise, labels=[*contenders, RANDOM], failures={}),
+        workers,
+        watch,
+    )
 
 
-def draw_sample(variables: dict[str, Variable], outliers: bool, rng: np.random.Generator) -> tuple[np.ndarray, dict[str, Encoded]]:
+def draw_sample(
+    variables: dict[str, Variable], outliers: bool, rng: np.random.Generator
+) -> tuple[np.ndarray, dict[str, Encoded]]:
     y, *xs = MEAN + _ROOT @ rng.standard_normal((6, ROWS))
     if outliers:  # the rows are in random order already
         xs[0][: ROWS // 50] = rng.normal(2 * MEAN, DEVIATION, ROWS // 50)
@@ -81,7 +115,13 @@ def draw_sample(variables: dict[str, Variable], outliers: bool, rng: np.random.G
     return y, columns
 
 
-def _repeat(variables: dict[str, Variable], contenders: dict[str, Contender], outliers: bool, seed: int, number: int) -> dict[str, np.ndarray]:
+def _repeat(
+    variables: dict[str, Variable],
+    contenders: dict[str, Contender],
+    outliers: bool,
+    seed: int,
+    number: int,
+) -> dict[str, np.ndarray]:
     rng = generator(seed, 14, number)
     y, columns = draw_sample(variables, outliers, rng)
     trial = Trial(columns, y, True, *category_groups(columns, variables), population=_POPULATION)

@@ -17,7 +17,13 @@ from gowerlab.imputation.donors import draw_donors, draw_lots
 from gowerlab.imputation.gaps import MECHANISMS, draw_hidden, hiding_chances, weighted_draw
 from gowerlab.imputation.pools import Pool
 from gowerlab.studies.repeats import Watch, run_repeats
-from gowerlab.studies.scoring import RANDOM, DistanceComparison, score_labels, score_numbers, summarise
+from gowerlab.studies.scoring import (
+    RANDOM,
+    DistanceComparison,
+    score_labels,
+    score_numbers,
+    summarise,
+)
 from gowerlab.variables.checks import check_columns, check_table, resolve_variables, survey_weights
 from gowerlab.variables.encoding import Encoded, encode
 from gowerlab.variables.inference import guess
@@ -45,7 +51,9 @@ class Trial:
     weights: np.ndarray | None = None
     population: tuple[float, np.ndarray] | None = None
 
-    def score(self, hidden: np.ndarray, contenders: Mapping[str, Contender], rng: np.random.Generator) -> dict[str, np.ndarray]:
+    def score(
+        self, hidden: np.ndarray, contenders: Mapping[str, Contender], rng: np.random.Generator
+    ) -> dict[str, np.ndarray]:
         """Impute the hidden rows under each contender, and last from a random donor."""
         is_donor = np.ones(len(self.truth), bool)
         is_donor[hidden] = False
@@ -57,7 +65,9 @@ class Trial:
             fitted = fit_encoded(self.columns, variables, distance)
             if (used := tuple(fitted.variables)) not in identical:
                 identical[used] = collapse(fitted.rows.values.take(pool.donors, axis=1))
-            donors.append(draw_donors(fitted.model, fitted.rows, pool, lots, groups=identical[used]).donor)
+            donors.append(
+                draw_donors(fitted.model, fitted.rows, pool, lots, groups=identical[used]).donor
+            )
         chosen = np.array([*donors, at_random])
         imputed = self.truth[np.where(chosen < 0, at_random, chosen)]
         scores = {"unfilled": (chosen < 0).mean(axis=1)}
@@ -65,14 +75,26 @@ class Trial:
             return scores | score_labels(self.truth, hidden, imputed, self.weights)
         if self.categories:
             members = np.zeros((len(hidden), self.categories + 1))
-            members[np.arange(len(hidden)), self.groups[:, hidden]] = 1 if self.weights is None else self.weights[hidden]
+            members[np.arange(len(hidden)), self.groups[:, hidden]] = (
+                1 if self.weights is None else self.weights[hidden]
+            )
             scores["group_errors"] = (imputed - self.truth[hidden]) @ members[:, :-1]
             scores["group_sizes"] = members[:, :-1].sum(axis=0)
         return scores | score_numbers(self.truth, hidden, imputed, self.weights, self.population)
 
     def of_rows(self, rows: np.ndarray) -> "Trial":
-        columns = {name: Encoded(column.values[rows], column.labels) for name, column in self.columns.items()}
-        return Trial(columns, self.truth[rows], self.numeric, self.groups[:, rows], self.categories, None if self.weights is None else self.weights[rows])
+        columns = {
+            name: Encoded(column.values[rows], column.labels)
+            for name, column in self.columns.items()
+        }
+        return Trial(
+            columns,
+            self.truth[rows],
+            self.numeric,
+            self.groups[:, rows],
+            self.categories,
+            None if self.weights is None else self.weights[rows],
+        )
 
 
 def compare_distances(
@@ -110,10 +132,14 @@ def compare_distances(
     check_number("rate", rate, 0, 1)
     types = resolve_variables(table, variables)
     kind = types.get(target) or guess(table[target])[0]
-    matching = {name: variable for name, variable in types.items() if name not in (target, sample_weights)}
+    matching = {
+        name: variable for name, variable in types.items() if name not in (target, sample_weights)
+    }
     if mechanism == "mar":
         if driver is None or driver == target:
-            raise GowerLabError("Hiding at random (MAR) needs a driver: another column, on which the chance of a gap depends.")
+            raise GowerLabError(
+                "Hiding at random (MAR) needs a driver: another column, on which the chance of a gap depends."
+            )
         check_columns(table, [driver], "driver")
     weights = survey_weights(table, sample_weights)
     takes_part = table[target].notna().to_numpy() & (weights > 0)
@@ -122,7 +148,9 @@ def compare_distances(
         check_integer("sample_size", sample_size, 4)
     size = min(sample_size or len(known), len(known))
     if not 2 <= round(rate * size) < size:
-        raise GowerLabError(f"Hiding {rate:.0%} of {size:,} known values of {quote(target)} must hide at least two and leave a donor. Change the rate, or use more rows.")
+        raise GowerLabError(
+            f"Hiding {rate:.0%} of {size:,} known values of {quote(target)} must hide at least two and leave a donor. Change the rate, or use more rows."
+        )
     columns = encode_all(known, matching)
     contenders, failures = _contenders(columns, matching, variable_sets, distances)
     used = {name: matching[name] for variables, _ in contenders.values() for name in variables}
@@ -135,7 +163,13 @@ def compare_distances(
     )
     chances = hiding_chances(known, target, mechanism, driver, categories, {**types, target: kind})
     repeat = partial(_repeat, trial, contenders, chances, weights, size, rate, seed)
-    return run_repeats(repeat, repeats, partial(summarise, labels=[*contenders, RANDOM], failures=failures), workers, watch)
+    return run_repeats(
+        repeat,
+        repeats,
+        partial(summarise, labels=[*contenders, RANDOM], failures=failures),
+        workers,
+        watch,
+    )
 
 
 def category_groups(columns: Mapping[Any, Encoded], variables: Variables) -> tuple[np.ndarray, int]:
@@ -150,14 +184,21 @@ def category_groups(columns: Mapping[Any, Encoded], variables: Variables) -> tup
 
 
 def _contenders(
-    columns: dict[Any, Encoded], matching: dict[Any, Variable], variable_sets: Mapping[str, Sequence[Any]] | None, distances: Distances | None
+    columns: dict[Any, Encoded],
+    matching: dict[Any, Variable],
+    variable_sets: Mapping[str, Sequence[Any]] | None,
+    distances: Distances | None,
 ) -> tuple[dict[str, Contender], dict[str, str]]:
     contenders, failures = {}, {}
     for set_name, names in (variable_sets or {"": list(matching)}).items():
         if unknown := [name for name in names if name not in matching]:
-            raise GowerLabError(f"The set {quote(set_name)} has {listing(unknown)}, which is not among the matching variables.")
+            raise GowerLabError(
+                f"The set {quote(set_name)} has {listing(unknown)}, which is not among the matching variables."
+            )
         if not names:
-            raise GowerLabError("No variable is left to match on. Use at least one that is not the target.")
+            raise GowerLabError(
+                "No variable is left to match on. Use at least one that is not the target."
+            )
         variables = {name: matching[name] for name in names}
         for label, distance in resolve_distances(distances).items():
             label = f"{label}, {set_name}" if set_name else label
@@ -172,7 +213,14 @@ def _contenders(
 
 
 def _repeat(
-    trial: Trial, contenders: dict[str, Contender], chances: np.ndarray, weights: np.ndarray, size: int, rate: float, seed: int, number: int
+    trial: Trial,
+    contenders: dict[str, Contender],
+    chances: np.ndarray,
+    weights: np.ndarray,
+    size: int,
+    rate: float,
+    seed: int,
+    number: int,
 ) -> dict[str, np.ndarray]:
     rng = generator(seed, 13, number)
     if size < len(chances):

@@ -28,7 +28,12 @@ SIZES = (10, 40, 100)
 MODELS = ("Distance-based", "Linear")
 HELD_OUT = 200
 
-_TYPES: dict[str, Variable] = {"c": Numeric(), "b": Binary(), "n": Nominal(), "o": Ordinal([0, 1, 2])}
+_TYPES: dict[str, Variable] = {
+    "c": Numeric(),
+    "b": Binary(),
+    "n": Nominal(),
+    "o": Ordinal([0, 1, 2]),
+}
 _MEASURES = ["adj_r2", "bic", "power", "rmse", "rank"]
 
 
@@ -59,16 +64,22 @@ def haron(
         check_choice("Each relationship", relationship, RELATIONSHIPS)
         check_choice("Each mix", mix, MIXES)
         check_integer("Each size", n, 8)
-    return run_repeats(partial(_repeat, cells, seed), repeats, partial(_summarise, cells), workers, watch)
+    return run_repeats(
+        partial(_repeat, cells, seed), repeats, partial(_summarise, cells), workers, watch
+    )
 
 
 def _repeat(cells: list[tuple[str, str, int]], seed: int, number: int) -> np.ndarray:
-    from gowerlab.regression.distance_based import DistanceRegressor  # scikit-learn is slow to import
+    from gowerlab.regression.distance_based import (
+        DistanceRegressor,
+    )  # scikit-learn is slow to import
     from gowerlab.regression.linear import BootstrapRegressor
 
     scores = np.empty((len(cells), len(MODELS), len(_MEASURES)))
     for (relationship, mix, n), cell in zip(cells, scores, strict=True):
-        rng = generator(seed, 16, number, RELATIONSHIPS.index(relationship), list(MIXES).index(mix), n)
+        rng = generator(
+            seed, 16, number, RELATIONSHIPS.index(relationship), list(MIXES).index(mix), n
+        )
         variables = {f"x{at}": _TYPES[letter] for at, letter in enumerate(MIXES[mix])}
         table, y = _simulate(MIXES[mix], relationship, n + HELD_OUT, rng)
         training, new, state = table.iloc[:n], table.iloc[n:], int(rng.integers(2**31))
@@ -83,10 +94,16 @@ def _repeat(cells: list[tuple[str, str, int]], seed: int, number: int) -> np.nda
     return scores
 
 
-def _simulate(letters: str, relationship: str, n: int, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.Series]:
+def _simulate(
+    letters: str, relationship: str, n: int, rng: np.random.Generator
+) -> tuple[pd.DataFrame, pd.Series]:
     y, columns = rng.gamma(1.0, 1.0, n), {}
     for at, letter in enumerate(letters):
-        x = rng.standard_normal(n) if letter == "c" else rng.integers(2 if letter == "b" else 3, size=n)
+        x = (
+            rng.standard_normal(n)
+            if letter == "c"
+            else rng.integers(2 if letter == "b" else 3, size=n)
+        )
         columns[f"x{at}"] = x
         if relationship != "none":
             y += x**2 if relationship == "curved" and letter == "c" else x
@@ -95,7 +112,12 @@ def _simulate(letters: str, relationship: str, n: int, rng: np.random.Generator)
 
 def _summarise(cells: list[tuple[str, str, int]], repeats: list[np.ndarray]) -> pd.DataFrame:
     scores = np.array(repeats)
-    keys = pd.DataFrame([(*cell, model) for cell in cells for model in MODELS], columns=["relationship", "mix", "n", "model"])
+    keys = pd.DataFrame(
+        [(*cell, model) for cell in cells for model in MODELS],
+        columns=["relationship", "mix", "n", "model"],
+    )
     keys[_MEASURES] = scores.mean(axis=0).reshape(-1, len(_MEASURES))
     gaps = np.diff(scores[..., _MEASURES.index("rmse")])[..., 0]
-    return keys.assign(rmse_gap_se=pd.DataFrame(gaps).sem().repeat(len(MODELS)).to_numpy(), repeats=len(repeats))
+    return keys.assign(
+        rmse_gap_se=pd.DataFrame(gaps).sem().repeat(len(MODELS)).to_numpy(), repeats=len(repeats)
+    )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -51,7 +52,7 @@ def run_repeats(
     for batch in parallel(joblib.delayed(_batch)(repeat, *edge) for edge in pairwise(edges)):
         results += batch
         if watch:
-            watch(len(results) / repeats, lambda: summarise(results))
+            watch(len(results) / repeats, partial(summarise, results))
     return summarise(results)
 
 

@@ -24,7 +24,9 @@ CRITERIA = {
 }
 
 
-def quantiles(values: np.ndarray, weights: np.ndarray | None, levels: np.ndarray = LEVELS) -> np.ndarray:
+def quantiles(
+    values: np.ndarray, weights: np.ndarray | None, levels: np.ndarray = LEVELS
+) -> np.ndarray:
     """Each row's quantiles. Equal weights give numpy's default ones."""
     if weights is None:
         ordered, place = np.sort(values), levels * (values.shape[1] - 1)
@@ -34,12 +36,18 @@ def quantiles(values: np.ndarray, weights: np.ndarray | None, levels: np.ndarray
     for row in values:
         order = np.lexsort((weights, row))
         middles = np.cumsum(weights[order]) - weights[order] / 2
-        rows.append(np.interp(middles[0] + levels * (middles[-1] - middles[0]), middles, row[order]))
+        rows.append(
+            np.interp(middles[0] + levels * (middles[-1] - middles[0]), middles, row[order])
+        )
     return np.array(rows)
 
 
 def score_numbers(
-    truth: np.ndarray, hidden: np.ndarray, imputed: np.ndarray, weights: np.ndarray | None, population: tuple[float, np.ndarray] | None
+    truth: np.ndarray,
+    hidden: np.ndarray,
+    imputed: np.ndarray,
+    weights: np.ndarray | None,
+    population: tuple[float, np.ndarray] | None,
 ) -> dict[str, np.ndarray]:
     """Score each row of `imputed`. `population` is a known mean and inner quantiles to compare with."""
     completed = np.tile(truth, (len(imputed) + 1, 1))
@@ -58,10 +66,14 @@ def score_numbers(
     }
 
 
-def score_labels(truth: np.ndarray, hidden: np.ndarray, imputed: np.ndarray, weights: np.ndarray | None) -> dict[str, np.ndarray]:
+def score_labels(
+    truth: np.ndarray, hidden: np.ndarray, imputed: np.ndarray, weights: np.ndarray | None
+) -> dict[str, np.ndarray]:
     weights = np.ones(len(truth)) if weights is None else weights
     codes = int(truth.max()) + 1
-    true, *others = (np.bincount(row.astype(int), weights[hidden], codes) for row in (truth[hidden], *imputed))
+    true, *others = (
+        np.bincount(row.astype(int), weights[hidden], codes) for row in (truth[hidden], *imputed)
+    )
     return {
         "accuracy": (imputed == truth[hidden]).mean(axis=1),
         "total_variation": np.abs(others - true).sum(axis=1) / (2 * weights.sum()),
@@ -99,27 +111,44 @@ class DistanceComparison:
         sign = -np.ones(len(values)) if CRITERIA[criterion][1] == "high" else np.sign(values)
         loss, pulls = sign * values, pd.DataFrame(sign * self.influence[criterion])
         leader = int(np.nan_to_num(loss, nan=np.inf).argmin())
-        margin = stdtrit(max(self.repeats - 1, 1), 0.975) * pulls.sub(pulls[leader], axis=0).sem().to_numpy()
+        margin = (
+            stdtrit(max(self.repeats - 1, 1), 0.975)
+            * pulls.sub(pulls[leader], axis=0).sem().to_numpy()
+        )
         behind = loss - loss[leader]
-        columns = {"value": values, "behind": behind, "low": behind - margin, "high": behind + margin, "tied": ~(behind > margin) & ~np.isnan(values)}
+        columns = {
+            "value": values,
+            "behind": behind,
+            "low": behind - margin,
+            "high": behind + margin,
+            "tied": ~(behind > margin) & ~np.isnan(values),
+        }
         return pd.DataFrame(columns, self.summary.index).sort_values("behind", kind="stable")
 
 
-def summarise(repeats: list[dict[str, np.ndarray]], labels: list[str], failures: dict[str, str]) -> DistanceComparison:
+def summarise(
+    repeats: list[dict[str, np.ndarray]], labels: list[str], failures: dict[str, str]
+) -> DistanceComparison:
     scores = {name: np.array([repeat[name] for repeat in repeats]) for name in repeats[0]}
-    values = {name: pd.DataFrame(scores[name]).mean().to_numpy() for name in CRITERIA if name in scores}
+    values = {
+        name: pd.DataFrame(scores[name]).mean().to_numpy() for name in CRITERIA if name in scores
+    }
     influence = {name: scores[name] for name in values}
     if "bias" in scores:
         values["rmse"] = np.sqrt((scores["bias"] ** 2).mean(axis=0))
         influence["rmse"] = scores["bias"] ** 2 / np.maximum(2 * values["rmse"], 1e-300)
     if "group_errors" in scores:
-        values["group_bias"], influence["group_bias"] = _group_bias(scores["group_errors"], scores["group_sizes"])
+        values["group_bias"], influence["group_bias"] = _group_bias(
+            scores["group_errors"], scores["group_sizes"]
+        )
     influence = {name: influence[name] for name in CRITERIA if name in influence}
     columns = {}
     for name, pulls in influence.items():
         columns |= {name: values[name], f"{name}_se": pd.DataFrame(pulls).sem().to_numpy()}
     columns["unfilled"] = scores["unfilled"].mean(axis=0)
-    return DistanceComparison(pd.DataFrame(columns, pd.Index(labels, name="distance")), len(repeats), failures, influence)
+    return DistanceComparison(
+        pd.DataFrame(columns, pd.Index(labels, name="distance")), len(repeats), failures, influence
+    )
 
 
 def _group_bias(errors: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,8 +7,8 @@ from itertools import combinations
 import fastcluster
 import numpy as np
 import pandas as pd
-from scipy.linalg import orthogonal_procrustes
 from scipy.cluster.hierarchy import leaves_list
+from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import squareform
 
 from gowerlab.clustering.agreement import rand_indices
@@ -41,7 +41,9 @@ class Measured:
     def square(self) -> np.ndarray:
         """The matrix, with the mean distance standing in for an undefined or infinite one."""
         finite = np.isfinite(self.distances)
-        return squareform(np.where(finite, self.distances, self.distances[finite].mean() if finite.any() else 0))
+        return squareform(
+            np.where(finite, self.distances, self.distances[finite].mean() if finite.any() else 0)
+        )
 
     @cached_property
     def tree(self) -> Tree | None:
@@ -60,12 +62,19 @@ class Measured:
     def shape(self) -> dict[str, float]:
         square = self.square
         n = len(square)
-        broken = sum(over_rows(lambda start, stop: _broken_triangles(square, start, stop), n, n * n / 6))
+        broken = sum(
+            over_rows(lambda start, stop: _broken_triangles(square, start, stop), n, n * n / 6)
+        )
         return {
             "negative": negative_share(spectrum(square**2)),
             "negative_of_root": negative_share(spectrum(square)),
             "broken_triangles": broken / max(n * (n - 1) * (n - 2) / 6, 1),
         }
+
+    def nearest(self, place: int, k: int) -> np.ndarray:
+        row = squareform(self.distances)[place]
+        row[place] = np.nan
+        return np.argsort(row, kind="stable")[: min(k, np.isfinite(row).sum())]
 
     def neighbourhoods(self, k: int) -> np.ndarray:
         """How far each row is among each other's k nearest: 1, 0, or an equal share for ties at the edge."""
@@ -95,7 +104,11 @@ class VariantComparison:
         each = list(self.measured.values())
         defined = np.logical_and.reduce([~np.isnan(m.distances) for m in each])
         parts = over_rows(
-            lambda a, b: [m.ranks if defined.all() else mid_ranks(m.distances[defined]) for m in each[a:b]], len(each), 200 * len(defined)
+            lambda a, b: [
+                m.ranks if defined.all() else mid_ranks(m.distances[defined]) for m in each[a:b]
+            ],
+            len(each),
+            200 * len(defined),
         )
         ranks = np.array([r for part in parts for r in part]) - (defined.sum() + 1) / 2
         products = ranks @ ranks.T
@@ -107,14 +120,19 @@ class VariantComparison:
         check_integer("k", k, 1, len(self.positions) - 1)
         members = np.array([m.neighbourhoods(k).ravel() for m in self.measured.values()])
         members = members[:, members.any(axis=0)]
-        return self._frame(np.array([np.minimum(one, members).sum(axis=1) for one in members]) / (k * len(self.positions)))
+        return self._frame(
+            np.array([np.minimum(one, members).sum(axis=1) for one in members])
+            / (k * len(self.positions))
+        )
 
     def tree_agreement(self, k: int = 3) -> pd.DataFrame:
         """The adjusted Rand index between average-linkage trees cut at k. NaN if a tree cannot be grown."""
         cuts = [None if m.tree is None else m.tree.cut(k) for m in self.measured.values()]
         indices = np.diag([np.nan if cut is None else 1.0 for cut in cuts])
         for (a, first), (b, second) in combinations(enumerate(cuts), 2):
-            indices[a, b] = indices[b, a] = np.nan if first is None or second is None else rand_indices(first, second)[1]
+            indices[a, b] = indices[b, a] = (
+                np.nan if first is None or second is None else rand_indices(first, second)[1]
+            )
         return self._frame(indices)
 
     def neighbours_kept(self, first: str, second: str, k: int = 5) -> pd.Series:
@@ -126,12 +144,17 @@ class VariantComparison:
         """Maps of equal size, each turned to lie as near the first as it can (Procrustes)."""
         points = [self.measured[label].map[0] for label in labels]
         points = [p / (np.sqrt((p**2).sum(axis=1).mean()) or 1) for p in points]
-        return {label: p @ orthogonal_procrustes(p, points[0])[0] for label, p in zip(labels, points, strict=True)}
+        return {
+            label: p @ orthogonal_procrustes(p, points[0])[0]
+            for label, p in zip(labels, points, strict=True)
+        }
 
     def shapes(self) -> pd.DataFrame:
         """By distance: the negative eigenvalues' share for it and for its square root, and the
         share of triples of rows that break the triangle inequality."""
-        return pd.DataFrame.from_dict({label: m.shape for label, m in self.measured.items()}, "index")
+        return pd.DataFrame.from_dict(
+            {label: m.shape for label, m in self.measured.items()}, "index"
+        )
 
     def ordered(self, label: str) -> np.ndarray:
         """A distance's matrix with its rows in the order of their tree."""
@@ -158,7 +181,9 @@ def compare_variants(
     """
     fits, failures = fit_each(table, variables, distances)
     positions = sample_rows(len(table), sample, seed)
-    return VariantComparison(positions, {label: Measured(fitted, positions) for label, fitted in fits.items()}, failures)
+    return VariantComparison(
+        positions, {label: Measured(fitted, positions) for label, fitted in fits.items()}, failures
+    )
 
 
 def mid_ranks(values: np.ndarray) -> np.ndarray:

@@ -110,8 +110,10 @@ def _level_positions(
     position = {level: index for index, level in enumerate(variable.levels)}
     for code, label in enumerate(labels):
         if label not in position:
-            hint = " It differs from a level only in being text or a number." * (
-                str(label) in map(str, variable.levels)
+            hint = (
+                " It differs from a level only in being text or a number."
+                if str(label) in map(str, variable.levels)
+                else ""
             )
             raise GowerLabError(
                 f"Column {quote(column.name)} holds {quote(label)} in "

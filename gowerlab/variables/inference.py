@@ -10,8 +10,12 @@ from gowerlab.variables.encoding import factorize, is_time
 from gowerlab.variables.scales import familiar_order
 from gowerlab.variables.types import Binary, Nominal, Numeric, Ordinal, Variable
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|seqn|(case|hh|person|resp|user|row)id)$|^id[\W_])|[a-z]I[dD]$")
-_ROW_NAME = re.compile(r"(?i)^(row( name)?|name|case|respondent|serial|index|key|record|no\.?|nr\.?)$")
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|seqn|(case|hh|person|resp|user|row)id)$|^id[\W_])|[a-z]I[dD]$"
+)
+_ROW_NAME = re.compile(
+    r"(?i)^(row( name)?|name|case|respondent|serial|index|key|record|no\.?|nr\.?)$"
+)
 _NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
 
 

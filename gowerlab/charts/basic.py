@@ -1,0 +1,211 @@
+"""The plain charts that many results share. Labels are escaped here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from gowerlab.charts.style import BLUE, GREY, category_axis, colour, figure, plain, plain_all, short
+
+Colours = Callable[[Any], str] | None
+_DASHES = ("solid", "dash", "dot", "dashdot")
+
+
+def bars(
+    frame: pd.DataFrame,
+    x: str,
+    y: str,
+    style: str = ".3g",
+    colours: Colours = None,
+    stacked: bool = False,
+) -> go.Figure:
+    """Horizontal bars: a row of the frame on each line, and a colour per column."""
+    traces = [
+        go.Bar(
+            x=column.to_numpy(dtype=float),
+            y=np.arange(len(frame)),
+            orientation="h",
+            name=short(name),
+            marker_color=colours(name) if colours else colour(at),
+            customdata=plain_all(frame.index),
+            hovertemplate=f"%{{customdata}}: %{{x:{style}}}",
+        )
+        for at, (name, column) in enumerate(frame.items())
+    ]
+    line = 26 if stacked else 14 + 12 * frame.shape[1]
+    return figure(
+        traces,
+        x,
+        y,
+        130 + line * len(frame) + 8 * frame.shape[1],
+        barmode="relative" if stacked else "group",
+        showlegend=frame.shape[1] > 1,
+        xaxis={"tickformat": ".0%" if "%" in style else "", "showgrid": True},
+        yaxis=category_axis(frame.index) | {"autorange": "reversed"},
+    )
+
+
+def columns(
+    frame: pd.DataFrame, x: str, y: str, style: str = "", height: int = 320, labels: bool = False
+) -> go.Figure:
+    """Upright bars over the index, side by side. With `labels`, the index holds categories."""
+    at = np.arange(len(frame)) if labels else frame.index
+    traces = [
+        go.Bar(x=at, y=column.to_numpy(dtype=float), name=short(name))
+        for name, column in frame.items()
+    ]
+    axis = category_axis(frame.index) if labels else {}
+    return figure(
+        traces,
+        x,
+        y,
+        height,
+        xaxis=axis,
+        yaxis_tickformat=style,
+        showlegend=frame.shape[1] > 1,
+        bargap=0.12,
+    )
+
+
+def lines(
+    frame: pd.DataFrame,
+    x: str,
+    y: str,
+    colours: Colours = None,
+    margins: pd.DataFrame | None = None,
+    height: int = 340,
+    labels: bool = False,
+    **layout: Any,
+) -> go.Figure:
+    """A line per column over the index. Dashes differ, so that lines that coincide all show."""
+    traces = [
+        go.Scatter(
+            x=np.arange(len(frame)) if labels else frame.index,
+            y=column.to_numpy(dtype=float),
+            name=short(name),
+            mode="markers" if labels else "lines+markers" if len(frame) <= 15 else "lines",
+            marker_size=10 if labels else 7,
+            line={
+                "color": colours(name) if colours else colour(at),
+                "dash": _DASHES[at % 4],
+                "width": 2,
+            },
+            error_y=None
+            if margins is None
+            else {"array": margins[name].to_numpy(), "thickness": 1},
+        )
+        for at, (name, column) in enumerate(frame.items())
+    ]
+    chart = figure(traces, x, y, height, showlegend=frame.shape[1] > 1, **layout)
+    return chart.update_xaxes(category_axis(frame.index)) if labels else chart
+
+
+def histogram(values: np.ndarray, x: str, y: str, bins: int = 40, height: int = 320) -> go.Figure:
+    counts, edges = np.histogram(values[np.isfinite(values)], bins)
+    return columns(pd.DataFrame({y: counts}, (edges[:-1] + edges[1:]) / 2), x, y, height=height)
+
+
+def spreads(
+    values: Mapping[Any, np.ndarray], x: str, y: str, colours: Callable[[Any], str]
+) -> go.Figure:
+    """A histogram on each line, with a tick at its mean."""
+    finite = {name: v[np.isfinite(v)] for name, v in values.items()}
+    top = max((v.max(initial=0) for v in finite.values()), default=1)
+    top = 1.0 if 0.7 <= top <= 1 or top == 0 else top
+    middles, traces = np.linspace(0, top, 41), []
+    for at, (name, known) in enumerate(finite.items()):
+        shares = np.bincount(np.rint(known / top * 40).astype(int), minlength=41) / max(
+            len(known), 1
+        )
+        traces.append(
+            go.Bar(
+                x=middles,
+                y=-0.8 * shares / (shares.max() or 1),
+                base=at + 0.4,
+                marker={"color": colours(name), "line_width": 0},
+                customdata=shares,
+                name=short(name),
+                hovertemplate="near %{x:.2f}: %{customdata:.1%} of the pairs",
+            )
+        )
+    means = [v.mean() if len(v) else np.nan for v in finite.values()]
+    tick = {"symbol": "triangle-up", "size": 8, "color": GREY}
+    traces.append(
+        go.Scatter(
+            x=means,
+            y=np.arange(len(means)) + 0.5,
+            mode="markers",
+            marker=tick,
+            name="mean",
+            hovertemplate="%{x:.3f}",
+        )
+    )
+    axis = category_axis(values) | {"autorange": "reversed"}
+    return figure(
+        traces,
+        x,
+        y,
+        110 + 36 * len(values),
+        yaxis=axis,
+        barmode="overlay",
+        bargap=0.05,
+        showlegend=False,
+    )
+
+
+def heatmap(frame: pd.DataFrame, x: str, y: str, value: str, style: str = ".2f") -> go.Figure:
+    """An index that is 1 at best, with its value in each cell."""
+    values = frame.to_numpy(dtype=float)
+    trace = go.Heatmap(
+        z=values,
+        zmin=min(np.fmin.reduce(values, axis=None, initial=1), 0.5),
+        zmax=1,
+        colorscale="Blues",
+        texttemplate=f"%{{z:{style}}}" if values.size <= 400 else None,
+        colorbar={"title": {"text": value, "side": "right"}, "thickness": 12},
+        customdata=[[f"{plain(a)} and {plain(b)}" for b in frame.columns] for a in frame.index],
+        hovertemplate=f"%{{customdata}}: %{{z:{style}}}<extra></extra>",
+        xgap=2,
+        ygap=2,
+    )
+    axes = {
+        "xaxis": category_axis(frame.columns),
+        "yaxis": category_axis(frame.index) | {"autorange": "reversed"},
+    }
+    return figure([trace], x, y, 170 + 30 * len(frame), **axes)
+
+
+def scatter(
+    x: Any, y: Any, x_title: str, y_title: str, names: Sequence[str], line: str
+) -> go.Figure:
+    """Points, with the "diagonal" or the "zero" line to judge them by."""
+    marker = {"color": BLUE, "size": 6 if len(names) < 1000 else 4, "opacity": 0.55}
+    points = go.Scatter(
+        x=x,
+        y=y,
+        mode="markers",
+        marker=marker,
+        text=plain_all(names),
+        hovertemplate="%{text}<br>%{x}, %{y}<extra></extra>",
+    )
+    ends = [min(x), max(x)] if len(names) else []
+    guide = go.Scatter(
+        x=ends,
+        y=ends if line == "diagonal" else [0, 0],
+        mode="lines",
+        line={"color": GREY, "dash": "dash"},
+        hoverinfo="skip",
+    )
+    return figure([points, guide], x_title, y_title, showlegend=False)
+
+
+def mark(chart: go.Figure, x: float, text: str, side: str = "top right") -> go.Figure:
+    """Add a labelled upright line."""
+    return chart.add_vline(
+        x,
+        line={"color": GREY, "dash": "dot"},
+        annotation_text=plain(text),
+        annotation_position=side,
+    )

@@ -1,0 +1,97 @@
+"""Whether clusters survive the imputation. Verdicts use the adjusted Rand index."""
+
+import pandas as pd
+
+from gowerlab.clustering.comparison import ImputationComparison
+from gowerlab.clustering.forest import NAMES, ORIGINAL
+from gowerlab.clustering.grid import ChoiceGrid
+from gowerlab.errors import counted, listing, quote
+from gowerlab.studies.deletion import SHUFFLED
+
+
+def survival(result: ImputationComparison) -> list[str]:
+    rows = result.agreement
+    rows = rows[(rows["second"] != "truth") & (rows["n"] > result.k)]
+    if ORIGINAL in result.central:
+        rows = rows[rows["first"] == ORIGINAL]
+    if rows.empty:
+        return [
+            f"There is only one partition into {result.k} clusters, so nothing to compare it with."
+        ]
+    if not result.forest.treatments.gaps.to_numpy().any():
+        return [
+            "These rows have no gaps, so every method gives the same tree.",
+            "Delete some values to see what imputation would do.",
+        ]
+    worst = rows.loc[rows["adjusted_rand"].idxmin()]
+    index = worst["adjusted_rand"]
+    verdict = "survive" if index >= 0.9 else "mostly survive" if index >= 0.65 else "do not survive"
+    where = (
+        f"all {worst['n']:,} rows"
+        if worst["rows"] == "all"
+        else f"the {worst['n']:,} complete rows"
+    )
+    said = [
+        f"The {result.k} clusters {verdict} the treatment of the gaps.",
+        f"The least agreement is between {quote(NAMES[worst['first']])} and {quote(NAMES[worst['second']])}: an adjusted Rand index of {index:.2f} on {where}.",
+    ]
+    if worst["shuffled_adjusted_rand"] < 0.95:
+        said.append(
+            f"Shuffling the rows alone gives {worst['shuffled_adjusted_rand']:.2f}, so ties in the distances account for some of that."
+        )
+    if result.lopsided:
+        lopsided = f"Under {listing(NAMES[m] for m in result.lopsided)}, over 90% of the rows are in one cluster"
+        if len(result.lopsided) == len(result.central):
+            return [
+                f"This cut into {result.k} only splits off outliers.",
+                f"{lopsided}, so agreement says little. Try another k or linkage.",
+                *said[1:],
+            ]
+        said.append(f"{lopsided}: that cut only splits off outliers.")
+    return said
+
+
+def movers(moved: int, shared: int, cophenetic: float) -> list[str]:
+    return [
+        f"{counted(moved, 'row')} of {shared:,} change cluster between these two trees.",
+        f"Their cophenetic correlation is {cophenetic:.3f}.",
+    ]
+
+
+def larger_choice(grid: ChoiceGrid) -> list[str]:
+    distances, methods = grid.across_distances, grid.across_methods
+    if pd.isna(distances) or pd.isna(methods):
+        return ["It takes at least two distances and two treatments of the gaps to tell."]
+    verdict = "The two choices matter about equally here."
+    if abs(distances - methods) >= 0.05:
+        verdict = f"The {'distance' if distances < methods else 'treatment of the gaps'} matters more here."
+    return [
+        verdict,
+        f"Changing only the distance leaves a mean adjusted Rand index of {distances:.2f}; changing only the treatment, {methods:.2f}.",
+    ]
+
+
+def over_seeds(summary: pd.DataFrame) -> list[str]:
+    last = summary[(summary["rate"] == summary["rate"].max()) & (summary["method"] != SHUFFLED)]
+    rows = (
+        last[last["rows"] == "all"]
+        .dropna(subset="adjusted_rand")
+        .sort_values("adjusted_rand", ascending=False)
+    )
+    if rows.empty:
+        return ["No imputing method gave a tree at the highest share deleted."]
+    best = rows.iloc[0]
+    said = [
+        f"With {best['rate']:.0%} deleted, {quote(NAMES[best['method']])} recovers the clusters best: a mean adjusted Rand index of {best['adjusted_rand']:.2f} on all rows."
+    ]
+    close = rows.iloc[1:][
+        ~(
+            best["adjusted_rand"] - rows["adjusted_rand"].iloc[1:]
+            > best["adjusted_rand_margin"] + rows["adjusted_rand_margin"].iloc[1:]
+        )
+    ]
+    if len(close):
+        said.append(f"Its interval overlaps that of {listing(NAMES[m] for m in close['method'])}.")
+    if failed := last[last["rows"] == "complete"]["failed"].min():
+        said.append(f"{failed:.0%} of the seeds left too few complete rows to cluster.")
+    return said

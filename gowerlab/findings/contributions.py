@@ -1,0 +1,143 @@
+"""What drives a distance."""
+
+import pandas as pd
+
+from gowerlab.distances.catalogue import Distance
+from gowerlab.distances.gower import Gower
+from gowerlab.errors import counted, listing, quote
+from gowerlab.findings.words import amount, cell
+from gowerlab.studies.table2 import Table2
+from gowerlab.variables.encoding import is_time
+from gowerlab.variables.types import Numeric, Ordinal, Variables
+
+
+def drivers(shares: pd.DataFrame) -> list[str]:
+    if shares["share"].isna().all():
+        return ["No two rows differ, so no variable drives the distance."]
+    top, low = shares["share"].idxmax(), shares["share"].idxmin()
+    said = [
+        f"{quote(top)} drives the distance most: {shares['share'][top]:.0%} of it, where its weight suggests {shares['expected'][top]:.0%}."
+    ]
+    if top != low:
+        said.append(f"{quote(low)} gives least, {shares['share'][low]:.0%}.")
+    numeric = shares[shares["type"] == "numeric"]
+    if 0 < len(numeric) < len(shares):
+        said.append(
+            f"Numeric variables hold {numeric['expected'].sum():.0%} of the weight and make {numeric['share'].sum():.0%} of the distance."
+        )
+    return said
+
+
+def blind_spots(shares: pd.DataFrame, scales: pd.DataFrame) -> list[str]:
+    """Constant columns, zero IQRs and undefined pairs, each named."""
+    said = []
+    if len(constant := shares.index[shares["mean"] == 0]):
+        said.append(
+            f"No two rows differ on {listing(constant)}; a constant variable still counts in the mean, and shrinks every distance."
+        )
+    if len(never := shares.index[shares["compared"] == 0]):
+        said.append(f"No pair of rows can be compared on {listing(never)}.")
+    if len(scales) and len(flat := scales.index[(scales["iqr"] == 0) & (scales["range"] > 0)]):
+        said.append(
+            f"The IQR of {listing(flat)} is 0: under the IQR scale any difference counts as 1, and there is no window."
+        )
+    if undefined := shares.attrs["undefined"]:
+        said.append(
+            f"The distance is undefined or infinite for {undefined:,} of the {shares.attrs['pairs']:,} pairs; they are left out of these figures."
+        )
+    return said
+
+
+def balance(by_distance: pd.DataFrame, expected: pd.Series) -> list[str]:
+    weights = expected.reindex(by_distance.index).fillna(0)
+    misplaced = (
+        by_distance.fillna(0).sub(weights / weights.sum(), axis=0).abs().sum() / 2
+    ).sort_values(kind="stable")
+    said = [
+        f"{quote(misplaced.index[0])} comes closest to the weights: {misplaced.iloc[0]:.0%} of its distance is on other variables than they suggest."
+    ]
+    return said + [
+        f"Under {quote(label)} it is {misplaced[label]:.0%}."
+        for label in dict.fromkeys(["range", misplaced.index[-1]])
+        if label in misplaced.index[1:]
+    ]
+
+
+def exchange(
+    table: pd.DataFrame, variables: Variables, distance: Distance, scales: pd.DataFrame
+) -> list[str]:
+    labels = [
+        name for name, v in variables.items() if v.weight and not isinstance(v, Numeric | Ordinal)
+    ]
+    if (
+        not isinstance(distance, Gower)
+        or distance.max_mismatches is not None
+        or not labels
+        or not scales["range"].any()
+    ):
+        return [
+            "There is no exchange rate here: it takes a numeric and an unordered categorical variable, under a Gower distance that is not conditional."
+        ]
+    label, said = labels[0], []
+    for name, row in scales[scales["range"] > 0].iloc[:3].iterrows():
+        if variables[label].weight > variables[name].weight:
+            said.append(
+                f"No difference in {quote(name)} counts as much as a different {quote(label)}."
+            )
+            continue
+        size = max(row["exchange"] * variables[label].weight, row["window"])
+        gap = (
+            f"{amount(size)}{' days' if is_time(table[name]) else ''} of"
+            if size
+            else "any difference in"
+        )
+        said.append(f"A different {quote(label)} counts as much as {gap} {quote(name)}.")
+    return said
+
+
+def outliers(table: pd.DataFrame, scales: pd.DataFrame) -> list[str]:
+    stretch = (scales["range"] / scales["inner_range"])[scales["outliers"] > 0].sort_values(
+        ascending=False
+    )
+    return [
+        f"In {quote(name)}, {counted(scales['outliers'][name], 'outlier')} (the furthest is {cell(table[name].iloc[scales['extreme'][name]])}, "
+        f"in row {scales['extreme'][name] + 1:,}) stretch the range {factor:.1f} times, which shrinks every other difference under the range scale."
+        for name, factor in stretch.iloc[:4].items()
+    ] or ["No value lies more than 3 IQR beyond the quartiles, so no outlier stretches a range."]
+
+
+def pair(parts: pd.DataFrame) -> list[str]:
+    if parts["part"].isna().all():
+        return ["These rows have nothing to compare, so their distance is undefined."]
+    total, top = parts["part"].sum(), parts["part"].idxmax()
+    said = [f"Their distance is {total:.4f}."]
+    if 0 < total < float("inf"):
+        said.append(f"The largest part, {parts['part'][top] / total:.0%}, comes from {quote(top)}.")
+    if len(skipped := parts.index[parts["note"].str.startswith("skipped")]):
+        said.append(f"Skipped: {listing(skipped)}.")
+    return said
+
+
+def break_even(example: Table2) -> list[str]:
+    cost = f"Two people who differ only in sex are {example.sex_alone:.3f} apart."
+    if example.sex_alone == 0:
+        return [
+            "A different sex costs nothing here.",
+            "It has weight 0, or is a mismatch that the conditional distance allows.",
+        ]
+    if example.break_even is None:
+        return ["No age gap costs as much as a different sex.", cost]
+    return [f"A different sex costs as much as an age gap of {example.break_even:g} years.", cost]
+
+
+def formula(example: Table2, others: int, age_weight: float, sex_weight: float) -> str:
+    """LaTeX for the second-youngest person of the other sex, with the numbers filled in."""
+    row = example.pairs[~example.pairs["same_sex"]].iloc[1]
+    own = rf"\min\left(1, \frac{{|{example.youngest:g} - {row['age']:g}|}}{{{example.scale:g}}}\right)"
+    own = own if row["age_distance"] and example.scale else f"{row['age_distance']:g}"
+    if example.sex_alone in (0, 1) and sex_weight and age_weight:  # conditional: sex only screens
+        return rf"d = {own if example.sex_alone == 0 else 1} = {row['distance']:.4f}"
+    top = rf"{sex_weight:g} \times 1 + {age_weight:g} \times {own}" + (
+        rf" + {others} \times 0" if others else ""
+    )
+    return rf"d = \frac{{{top}}}{{{sex_weight:g} + {age_weight:g}{f' + {others}' if others else ''}}} = {row['distance']:.4f}"

@@ -1,0 +1,98 @@
+"""How a hot deck went, and which distance imputes best."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.errors import counted, listing, quote
+from gowerlab.findings.words import amount, cell
+from gowerlab.imputation.hotdeck import HotDeck
+from gowerlab.studies.scoring import CRITERIA, RANDOM, DistanceComparison
+from gowerlab.variables.encoding import numbers
+from gowerlab.variables.types import Numeric, Variable
+
+
+def outcome(result: HotDeck) -> list[str]:
+    matches, left = result.matches, len(result.unfilled)
+    if matches.empty and not left:
+        return ["There is nothing to fill: no row that may receive lacks a target."]
+    said = [f"{len(matches):,} of {counted(len(matches) + left, 'recipient')} got a donor."]
+    if len(matches):
+        uses = matches["donor"].value_counts()
+        said.append(
+            f"The median distance is {matches['distance'].median():.3f}, and {(matches['ties'] > 1).mean():.0%} of the matches were drawn among tied donors."
+        )
+        said.append(
+            f"{counted(len(uses), 'donor')} gave, the busiest {counted(uses.iloc[0], 'time')}."
+        )
+    if left:
+        reasons = result.unfilled["reason"].value_counts()
+        said.append(
+            "Unfilled: "
+            + "; ".join(f"{count:,} because {reason}" for reason, count in reasons.items())
+            + "."
+        )
+    if wider := int((matches["classes"] < len(result.deck.classes)).sum()):
+        said.append(f"A wider class was needed for {counted(wider, 'recipient')}.")
+    if not result.optimal:
+        said.append(
+            "The cap holds, but at this size the total distance is not proven to be the least."
+        )
+    return said
+
+
+def unlike(finding: dict[str, Any]) -> str:
+    name, count = quote(finding["variable"]), counted(len(finding["rows"]), "recipient")
+    what = (
+        f"equal to {listing(finding['bound'])}"
+        if finding["side"] == "label"
+        else f"{finding['side']} {cell(finding['bound'])}"
+    )
+    return f"No donor has {name} {what}, yet {count} with it got a value. Their gaps may mean “does not apply”."
+
+
+def against_truth(imputed: pd.Series, true: pd.Series, variable: Variable) -> list[str]:
+    if len(true) < 2:
+        return ["Too few values are hidden to compare with the truth."]
+    if not isinstance(variable, Numeric):
+        return [
+            f"{(imputed.to_numpy() == true.to_numpy()).mean():.0%} of the {len(true):,} hidden labels were imputed correctly."
+        ]
+    x, y = numbers(imputed), numbers(true)
+    rho = f"{np.corrcoef(x, y)[0, 1]:.2f}" if np.ptp(x) and np.ptp(y) else "undefined"
+    error = (
+        f"The imputed values are off by {amount(np.abs(x - y).mean())} on average."
+        if true.dtype.kind not in "mM"
+        else ""
+    )
+    return [
+        f"Imputed and true values have a correlation of {rho}, over {len(true):,} hidden values.",
+        error,
+    ]
+
+
+def winner(result: DistanceComparison, criterion: str) -> list[str]:
+    ranking = result.ranking(criterion)
+    best, words = ranking.index[0], CRITERIA[criterion][0]
+    if ranking["value"].isna().all():
+        return [f"The {words} is undefined here."]
+    tied = [label for label in ranking.index[1:] if ranking["tied"][label]]
+    score = f"{words}: {amount(ranking['value'].iloc[0])}"
+    if best == RANDOM or RANDOM in tied:
+        return [
+            "No distance can be told apart from a random donor on this criterion.",
+            f"The best is {quote(best)} ({score}), over {counted(result.repeats, 'repeat')}.",
+        ]
+    baseline = f"A random donor gives {amount(ranking['value'][RANDOM])}."
+    if tied:
+        return [
+            f"The leaders cannot be told apart after {counted(result.repeats, 'repeat')}.",
+            f"{quote(best)} is first ({score}), but not clearly ahead of {listing(tied)}.",
+            baseline,
+        ]
+    return [
+        f"{quote(best)} imputes best ({score}).",
+        f"It is clearly ahead of the next, {quote(ranking.index[1])}, over {result.repeats:,} repeats.",
+        baseline,
+    ]

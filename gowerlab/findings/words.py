@@ -1,0 +1,34 @@
+"""Numbers and cells as they read in a sentence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def amount(value: float) -> str:
+    """Three significant digits, but never rounding whole units away or using an exponent."""
+    if not np.isfinite(value):
+        return "undefined" if np.isnan(value) else "infinite"
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 100
+        else np.format_float_positional(value, 3, fractional=False, trim="-")
+    )
+
+
+def cell(value: Any) -> str:
+    if pd.isna(value):
+        return "(missing)"
+    if isinstance(value, float | np.floating):
+        return f"{value:.10g}"
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
+
+
+def sampled(used: int, rows: int, seed: int = 0) -> str:
+    """The sentence that stands beside a sampled result; empty if every row is used."""
+    return (
+        f"Based on a random sample of {used:,} of the {rows:,} rows (seed {seed})."
+        if used < rows
+        else ""
+    )

@@ -1,0 +1,89 @@
+"""The example in D'Orazio's Table 2: what a difference in age costs beside a different sex."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gowerlab.distances.fitting import fit
+from gowerlab.distances.gower import Gower
+from gowerlab.distances.kernels import TIE
+from gowerlab.distances.matrices import cdist, rectangle
+from gowerlab.variables.types import Binary, Numeric, Variable
+
+AGES = (15, 36, 58, 78, 100)
+
+
+@dataclass(eq=False)
+class Table2:
+    """
+    Attributes:
+        pairs: The youngest person against each other: `same_sex`, `age`, `age_distance`, `distance`.
+        curves: The distance by age gap (the index), with a column for each kind of pair.
+        sex_alone: The distance of two people who differ in nothing but sex.
+        break_even: The age gap that costs as much, to a tenth of a year; None if none does.
+    """
+
+    youngest: float
+    pairs: pd.DataFrame
+    curves: pd.DataFrame
+    scale: float
+    sex_alone: float
+    break_even: float | None
+
+
+def table2(
+    ages: Sequence[float] = AGES,
+    outlier: float | None = None,
+    others: int = 0,
+    age_weight: float = 1.0,
+    sex_weight: float = 1.0,
+    distance: Gower | None = None,
+) -> Table2:
+    """A man and a woman of each age, and perhaps an outlier, who agree on `others` more traits."""
+    distance, ages = distance or Gower(), sorted(ages)
+    traits = [f"trait {at}" for at in range(others)]
+    variables: dict[str, Variable] = {"sex": Binary(sex_weight), "age": Numeric(age_weight)}
+    variables |= dict.fromkeys(traits, Binary())
+
+    def people(sex: object, age: object, trait: int = 0) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"age": np.asarray(age, float), "sex": sex, **dict.fromkeys(traits, trait)}
+        )
+
+    everyone = pd.concat(
+        [people(0, ages), people(1, ages), people(0, [] if outlier is None else [outlier])]
+    )
+    fitted = fit(everyone, variables, distance)
+    youngest = fitted.place(people(0, ages[:1]))
+
+    def from_youngest(some: pd.DataFrame) -> np.ndarray:
+        return rectangle(fitted.model, youngest, fitted.place(some))[0]
+
+    compared = everyone.iloc[: 2 * len(ages)]
+    pairs = pd.DataFrame(
+        {
+            "same_sex": compared["sex"].to_numpy() == 0,
+            "age": compared["age"].to_numpy(),
+            "age_distance": cdist(everyone.iloc[:1], everyone, {"age": Numeric()}, distance)[
+                0, : len(compared)
+            ],
+            "distance": from_youngest(compared),
+        }
+    )
+    gaps = np.arange(round(10 * np.ptp(everyone["age"])) + 1) / 10
+    kinds = {"Same sex": (0, 0), "Different sex": (1, 0)} | (
+        {"Every category differs": (1, 1)} if others else {}
+    )
+    curves = pd.DataFrame(
+        {
+            name: from_youngest(people(sex, ages[0] + gaps, trait))
+            for name, (sex, trait) in kinds.items()
+        },
+        gaps,
+    )
+    sex_alone = curves["Different sex"].iloc[0]
+    enough = gaps[curves["Same sex"] >= sex_alone - TIE]
+    scale = distance.term(Numeric(), everyone["age"].to_numpy()).scale
+    return Table2(ages[0], pairs, curves, scale, sex_alone, enough[0] if len(enough) else None)
