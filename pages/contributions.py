@@ -32,46 +32,33 @@ n, p = len(table), max(len(variables), 1)
 
 
 def shares_view(shares: pd.DataFrame) -> None:
-    chart, numbers = st.columns([5, 6], gap="large")
-    with chart:
-        measure = controls.buttons(
-            "Measure",
-            "contributions.measure",
-            list(MEASURES),
-            format_func=lambda name: name.split("_")[0].capitalize(),
-        )
-        expected = shares["expected"] if measure == "share" else None
-        show.chart(
-            by_variable(shares[measure], shares["type"], *MEASURES[measure], expected), "shares"
-        )
-    with numbers:
-        names = {
-            "variable": "Variable",
-            "expected": "Weight",
-            "share": "Share",
-            "correlation": "Correlation",
-            "neighbours_changed": "Neighbours changed",
-        }
-        formats = dict.fromkeys(["Weight", "Share", "Neighbours changed"], "percent") | {
-            "Correlation": "%.3f"
-        }
-        show.table(
-            shares.sort_values("share", ascending=False)
-            .reset_index()[list(names)]
-            .rename(columns=names),
-            formats,
-        )
-        totals = shares.groupby("type")[["share", "expected"]].sum()
-        show.text(
-            "By type: "
-            + "; ".join(
-                f"{kind} {row['share']:.0%} (weight {row['expected']:.0%})"
-                for kind, row in totals.iterrows()
-            )
-            + "."
-        )
+    measure = controls.buttons(
+        "Measure",
+        "contributions.measure",
+        list(MEASURES),
+        format_func=lambda name: name.replace("_", " ").capitalize(),
+    )
+    expected = shares["expected"] if measure == "share" else None
+    show.chart(by_variable(shares[measure], shares["type"], *MEASURES[measure], expected), "shares")
+    totals = shares.groupby("type")[["share", "expected"]].sum()
+    by_type = [
+        f"{kind} {row['share']:.0%} (expected {row['expected']:.0%})"
+        for kind, row in totals.iterrows()
+    ]
+    show.text(f"Shares by type: {'; '.join(by_type)}.")
+    shown = (
+        shares.sort_values("share", ascending=False)
+        .drop(columns=["mean", "compared"])
+        .reset_index()
+    )
+    formats = dict.fromkeys(["Expected", "Share", "Neighbours changed"], "percent")
+    show.table(
+        shown.rename(columns=lambda name: name.replace("_", " ").capitalize()),
+        formats | {"Correlation": "%.3f", "Weight": "%.3g"},
+    )
     show.note(
-        "Share: the variable's part of all the distances. Correlation: how closely the distance follows it.",
+        "Share: the variable's part of all the distances, where its weight would suggest the expected one.",
+        "Correlation: how closely the distance follows it.",
         "Neighbours changed: the rows that get another nearest neighbour when it is dropped.",
     )
     weights.balance_controls()
@@ -149,32 +136,16 @@ def two_rows() -> None:
         "Comparing the rows", gl.explain_pair, table, first, second, variables, distance
     )
     show.finding(findings.pair(parts))
-    pair, near = st.columns([6, 5], gap="large")
-    with pair:
-        names = dict(zip(("first", "second"), data.row_names([first, second]), strict=True))
-        names["second"] += " again" if first == second else ""
-        shown = parts.drop(
-            columns=["type", "weight"] + (["note"] if not parts["note"].any() else [])
-        ).reset_index()
-        shown[["first", "second"]] = shown[["first", "second"]].map(cell)
-        show.table(
-            shown.rename(columns=lambda name: names.get(name, name.capitalize())),
-            {"Distance": "%.4f", "Part": "%.4f"},
-        )
-    with near:
-        neighbours = compute(
-            "Finding its neighbours", neighbours_of, table, first, variables, distance
-        )
-        show.label(f"The nearest neighbours of {names['first']}")
-        show.chart(
-            stacked_parts(
-                neighbours.set_axis(data.row_names(neighbours.index)),
-                "Distance, by variable",
-                "Neighbour",
-                ".4f",
-            ),
-            "neighbours",
-        )
+    names = dict(zip(("first", "second"), data.row_names([first, second]), strict=True))
+    names["second"] += " again" if first == second else ""
+    shown = parts.rename(columns={"distance": "own distance"}).reset_index()
+    shown[["first", "second"]] = shown[["first", "second"]].map(cell)
+    formats = {"Own distance": "%.4f", "Part": "%.4f", "Weight": "%.3g"}
+    show.table(shown.rename(columns=lambda name: names.get(name, name.capitalize())), formats)
+    neighbours = compute("Finding its neighbours", neighbours_of, table, first, variables, distance)
+    show.label(f"The nearest neighbours of {names['first']}")
+    neighbours = neighbours.set_axis(data.row_names(neighbours.index))
+    show.chart(stacked_parts(neighbours, "Distance, by variable", "Neighbour", ".4f"), "neighbours")
 
 
 show.title("Contributions", "What drives the distance?")

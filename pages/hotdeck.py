@@ -153,7 +153,7 @@ with lead:
     for at, finding in enumerate(
         compute("Comparing recipients with donors", unlike_donors, result, data.variables)[:3]
     ):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.warning(findings.unlike(finding))
             controls.button(
                 "Exclude them",

@@ -86,7 +86,7 @@ def by_variable(
                 y=at,
                 mode="markers",
                 marker=tick,
-                name="what its weight suggests",
+                name="expected",
                 hovertemplate="%{x:.1%}",
             )
         )

@@ -66,20 +66,14 @@ def _by_rate(k: int, design: Design) -> None:
             "Cutting the trees", cut_forest, replace(design, rate=rate).forest(), table, k, None
         ).agreement
         found.append(rows[rows["first"] == ORIGINAL].assign(rate=rate))
-    summary = pd.concat(found)
-    for place, rows in zip(st.columns(2, gap="large"), ("all", "complete"), strict=True):
-        some = summary[summary["rows"] == rows]
-        columns = {
-            "Deleted": some["rate"],
-            "Method": some["second"].map(NAMES),
-            "Rows": some["n"],
-            "Rand": some["rand"],
-            "Adjusted": some["adjusted_rand"],
-            "Adjusted, shuffled": some["shuffled_adjusted_rand"],
-        }
-        with place:
-            show.label("On all rows" if rows == "all" else "On the complete rows")
-            show.table(pd.DataFrame(columns), _FORMATS | {"Deleted": "percent"})
+    summary = pd.concat(found, ignore_index=True)
+    for rows, some in summary.groupby("rows"):
+        first = {"Deleted": some["rate"], "Method": some["second"].map(NAMES), "Rows": some["n"]}
+        show.label("On all rows" if rows == "all" else "On the complete rows")
+        show.table(
+            pd.DataFrame(first).join(some[list(_COLUMNS)].rename(columns=_COLUMNS)),
+            _FORMATS | {"Deleted": "percent"},
+        )
     show.note("This is one random deletion at each share. “Many seeds” repeats it.")
 
 

@@ -31,10 +31,10 @@ def matches(result: HotDeck, source: Dataset) -> None:
         show.heading("Each recipient beside its donor")
         some = result.matches.iloc[:PREVIEW]
         columns = {
-            "(recipient)": data.row_names(some["recipient"]),
-            "(donor)": source.row_names(some["donor"]),
-            "(distance)": some["distance"],
-            "(ties)": some["ties"],
+            "Recipient": data.row_names(some["recipient"]),
+            "Donor": source.row_names(some["donor"]),
+            "Distance": some["distance"],
+            "Ties": some["ties"],
         }
         columns |= {
             f"{name} (filled)": result.table[name].iloc[some["recipient"]].array
@@ -46,7 +46,9 @@ def matches(result: HotDeck, source: Dataset) -> None:
                 source.table[name].iloc[some["donor"]],
                 strict=True,
             )
-            columns[str(name)] = [f"{cell(own)} | {cell(theirs)}" for own, theirs in pairs]
+            columns[f"{name} " if name in columns else str(name)] = [
+                f"{cell(own)} | {cell(theirs)}" for own, theirs in pairs
+            ]
 
         def pick() -> None:
             chosen = st.session_state["matches"]["selection"]
@@ -55,7 +57,7 @@ def matches(result: HotDeck, source: Dataset) -> None:
 
         show.table(
             pd.DataFrame(columns),
-            {"(distance)": "%.4f"},
+            {"Distance": "%.4f"},
             key="matches",
             on_select=pick,
             selection_mode="single-cell",

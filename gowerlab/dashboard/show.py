@@ -127,6 +127,7 @@ def table(frame: pd.DataFrame, formats: Mapping[str, str] | None = None, **optio
         name: st.column_config.NumberColumn(format="%.1f%%" if style == "percent" else style)
         for name, style in formats.items()
     }
+    columns |= {"Note": st.column_config.TextColumn(width=240)}
     options.setdefault("height", min(35 * len(frame) + 38, 425))
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder="–", **options)
 

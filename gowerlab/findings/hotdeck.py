@@ -21,7 +21,7 @@ def outcome(result: HotDeck) -> list[str]:
     if len(matches):
         uses = matches["donor"].value_counts()
         said.append(
-            f"The median distance is {matches['distance'].median():.3f}, and {(matches['ties'] > 1).mean():.0%} of the matches were drawn among tied donors."
+            f"The median distance is {matches['distance'].median():.3f}, and {(matches['ties'] > 1).sum():,} of the matches were drawn among tied donors."
         )
         said.append(
             f"{counted(len(uses), 'donor')} gave, the busiest {counted(uses.iloc[0], 'time')}."
