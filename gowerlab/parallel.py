@@ -18,7 +18,7 @@ Progress = Callable[[float], None] | None
 
 T = TypeVar("T")
 
-THREADS: int = min(numba.config.NUMBA_NUM_THREADS, joblib.cpu_count())
+THREADS: int = min(vars(numba.config)["NUMBA_NUM_THREADS"], joblib.cpu_count())
 
 # About a millisecond of kernel time, below which a thread costs more than it saves.
 _WORK_PER_TASK = 5e6
@@ -35,12 +35,8 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     callees = {inspect.getfile(f.py_func) for f in function.__globals__.values() if is_jitted(f)}
     sources = b"".join(Path(file).read_bytes() for file in sorted(callees))
     function.__qualname__ += f"_{zlib.crc32(sources):08x}"
-    options = {
-        "nogil": True,
-        "error_model": "numpy",
-        "_nrt": False,
-        "no_cfunc_wrapper": True,
-    } | options
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
+    options["no_cfunc_wrapper"] = True
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # no cache folder is writable, so every start compiles

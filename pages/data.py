@@ -31,7 +31,8 @@ with sample:
         list(SAMPLES).index(space.sample) if space.sample else None,
         lambda name: SAMPLES[name]["title"],
         key,
-        on_change=lambda: st.session_state[key] and space.open_sample(st.session_state[key]),
+        on_change=lambda: space.open_sample(st.session_state[key]),
+        required=True,
         placeholder="Replaces your table",
     )
     show.note(data.source)

@@ -1,5 +1,6 @@
 """Settings, a script, a report and the matrix, to repeat and cite the work."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -135,7 +136,7 @@ show.finding(
         "To save a chart as SVG, use the camera in its top right corner.",
     ]
 )
-views = {
+views: dict[str, Callable[[], None]] = {
     "Settings": settings,
     "Python script": partial(script_and_report, True),
     "R equivalent": r_equivalent,

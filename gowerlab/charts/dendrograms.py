@@ -122,7 +122,11 @@ def dendrogram(
             hovertemplate="%{text}",
         )
     )
-    axis = {"showgrid": False, "zeroline": False, "showticklabels": n <= NAMED_LEAVES}
+    axis: dict[str, object] = {
+        "showgrid": False,
+        "zeroline": False,
+        "showticklabels": n <= NAMED_LEAVES,
+    }
     if n <= NAMED_LEAVES:
         axis |= {
             "tickvals": places,

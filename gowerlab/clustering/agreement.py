@@ -1,6 +1,7 @@
 """How far two partitions, or two trees, agree; and one partition out of many."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.cluster.hierarchy import cophenet
@@ -45,7 +46,7 @@ def pool(partitions: Sequence[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarr
     if len(partitions) == 1:
         return partitions[0], np.ones(len(partitions[0])), 0
     agreement = np.zeros(len(partitions))
-    for a, b in zip(*np.triu_indices(len(partitions), 1), strict=True):
+    for a, b in combinations(range(len(partitions)), 2):
         agreement[[a, b]] += rand_indices(partitions[a], partitions[b])[0]
     central = int(agreement.argmax())
     rows = np.arange(len(partitions[central]))

@@ -40,7 +40,8 @@ def choice_grid(
     progress: Progress = None,
 ) -> ChoiceGrid:
     chosen = resolve_distances(distances)
-    found, failures, references = {}, {}, []
+    found: dict[tuple[str, str], np.ndarray] = {}
+    failures, references = {}, []
     for step, (label, distance) in enumerate(chosen.items()):
         try:
             forest = grow_forest(

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -112,7 +112,7 @@ def _progress_bar() -> Callable[[float], None]:
     return report
 
 
-def _key(value: Any, data: Dataset) -> Hashable:
+def _key(value: Any, data: Dataset) -> Any:
     """Stands for the whole value, where `st.cache_data` would look at a sample of a big one."""
     if value is data.table:
         return data.digest

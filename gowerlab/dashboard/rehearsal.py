@@ -19,7 +19,8 @@ def rehearse(pages: Sequence[str]) -> Recording:
             for done, page in enumerate(pages):
                 bar.progress(done / len(pages), f"Running the {page} page")
                 space.recording = recording
-                recording.view, recording.views, seen = 0, 1, set()
+                recording.view, recording.views = 0, 1
+                seen: set[tuple[str, str]] = set()
                 while recording.view < recording.views:
                     start = len(recording.blocks)
                     with show.refusals():

@@ -96,7 +96,8 @@ def _unpack(reader: str, content: bytes, suffix: str, sheet: str | None) -> Any:
         finally:
             child.kill()
         output, complaints = talk.result()
-    outcome, result = "damaged", "its reader crashed"
+    outcome = "damaged"
+    result: Any = "its reader crashed"
     if child.returncode == 0:
         outcome, result = pickle.loads(output)
     elif b"memory allocation" in complaints:

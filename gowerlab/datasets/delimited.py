@@ -87,7 +87,7 @@ def _separator(text: str, suffix: str) -> str:
             "The separator is unclear: the first lines can be split in more than one way. "
             "Choose it (separator=)."
         )
-    return dialect.delimiter
+    return dialect.delimiter or ""
 
 
 def _split(text: str, separator: str, lines: int, first_row: int) -> Grid:

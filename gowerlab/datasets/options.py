@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from gowerlab.errors import GowerLabError, check_integer, listing
 
 T = TypeVar("T")
-PerColumn = T | Mapping[str, T] | None
+PerColumn: TypeAlias = Mapping[str, T] | T | None
 Codes = Sequence[str | float]
 
 CHOICES: dict[str, tuple[Any, ...]] = {

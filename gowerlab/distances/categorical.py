@@ -25,8 +25,7 @@ class Frequencies:
         self.counts = counts.astype(float)
         self.n, self.labels = self.counts.sum(), len(counts)
         self.shares = self.counts / self.n
-        # A label that only new rows have is scored like one seen once.
-        self.b = np.union1d(self.counts, [1.0])
+        self.b = np.unique(self.counts)
         self.a = self.b[:, None]
         self.pa, self.pb = self.a / self.n, self.b / self.n
 
@@ -141,7 +140,11 @@ class CategoricalMeasure:
     def term(self, variable: Variable, values: np.ndarray) -> Term:
         counts = np.bincount(observed(values).astype(np.intp))
         frequencies = Frequencies(counts[counts > 0] if counts.any() else np.ones(1))
-        classes = 2.0 + np.searchsorted(frequencies.b, np.append(counts, 1))
+        # An unseen label is scored like the rarest that repeats: to IOF, one seen once matches all.
+        unseen = min(counts[counts > 1], default=1)
+        classes = 2.0 + np.searchsorted(
+            frequencies.b, np.append(np.where(counts, counts, unseen), unseen)
+        )
         table = score_table(frequencies, self.name)
         return Term(LOOKUP, place=partial(_with_classes, classes), table=table)
 

@@ -29,7 +29,7 @@ def impute_chained(data: Incomplete, rng: np.random.Generator) -> np.ndarray:
             np.ones((completed.shape[1], 1)),
         ]
     )
-    gappy = np.flatnonzero(data.gaps.any(axis=1))
+    gappy = np.flatnonzero(data.gaps.any(axis=1)).tolist()
     own = {t: np.arange(edges[t], edges[t + 1]) for t in gappy}
     predictors = _predictors(design, own)
     rows = {t: (np.flatnonzero(data.gaps[t]), np.flatnonzero(~data.gaps[t])) for t in gappy}

@@ -86,7 +86,7 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         table, target = training_data(self, X, y)
         self._check_arguments(len(table))
         for lazy in "p_value_", "eigenvalues_":
-            vars(self).pop(lazy, None)
+            self.__dict__.pop(lazy, None)
         self._fitted = fit(table, self.variables, self.distance)
         self.variables_ = self._fitted.variables
         self.landmarks_ = sample_rows(len(table), self.landmarks, self.random_state)

@@ -49,7 +49,7 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
         table, self._target = training_data(self, X, y)
         check_integer("resamples", self.resamples, 1)
         for lazy in "p_value_", "coefficients_":
-            vars(self).pop(lazy, None)
+            self.__dict__.pop(lazy, None)
         self.variables_ = {
             n: v for n, v in resolve_variables(table, self.variables).items() if v.weight
         }

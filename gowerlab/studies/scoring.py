@@ -142,7 +142,7 @@ def summarise(
             scores["group_errors"], scores["group_sizes"]
         )
     influence = {name: influence[name] for name in CRITERIA if name in influence}
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for name, pulls in influence.items():
         columns |= {name: values[name], f"{name}_se": pd.DataFrame(pulls).sem().to_numpy()}
     columns["unfilled"] = scores["unfilled"].mean(axis=0)

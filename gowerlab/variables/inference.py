@@ -16,6 +16,10 @@ _ID_NAME = re.compile(
 _ROW_NAME = re.compile(
     r"(?i)^(row( name)?|name|case|respondent|serial|index|key|record|no\.?|nr\.?)$"
 )
+# A column under such a name is a variable even if it runs 1, 2, 3...
+_AMOUNT_NAME = re.compile(
+    r"^[a-z]\d*$|(?i:(^|[\W_])(age|time|day|week|month|year|period|dose|rank)s?($|[\W_]))"
+)
 _NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
@@ -67,6 +71,7 @@ def _guess_numbers(values: np.ndarray, name: str) -> tuple[Variable, str | None]
     if not (values == np.round(values)).all():
         return Numeric(), None
     counts_rows = n >= 20 and low in (0, 1) and np.array_equal(values, low + np.arange(n))
+    counts_rows = counts_rows and not _AMOUNT_NAME.search(name)
     named = _ID_NAME.search(name) or _ROW_NAME.match(name)
     if counts_rows or (named and _names_rows(name, len(pd.unique(values)), n)):
         return Nominal(), "identifier"

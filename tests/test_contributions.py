@@ -1,0 +1,222 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import squareform
+from scipy.stats import spearmanr
+from sklearn.metrics import adjusted_rand_score
+
+import gowerlab as gl
+from gowerlab.datasets.tags import with_weights
+from gowerlab.distances.contributions import shares_by_distance
+from gowerlab.distances.parts import neighbours_of
+from gowerlab.distances.scales import difference_curves, numeric_scales
+from gowerlab.studies.table2 import table2
+from tests import oracle
+from tests.tables import case, mixed
+
+
+def square(condensed):
+    matrix = squareform(condensed)
+    np.fill_diagonal(matrix, np.nan)
+    return np.nan_to_num(matrix, nan=np.inf)
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_contributions_agree_with_the_oracle(seed):
+    table, variables, distance = case(seed, 14)
+    gower, rows = oracle.Gower(table, variables, distance), oracle.records(table)
+    ranked = oracle.pdist(table, variables, distance, excluded=2)
+    whole = np.minimum(ranked, 1)
+    own = pd.DataFrame(
+        [{n: gower.own(n, a, b, True) for n in variables} for a, b in combinations(rows, 2)],
+        dtype=float,
+    )
+    counts = own.columns.isin(gower.first_step) == (ranked == 2)[:, None]
+    weighted = own.fillna(0) * counts * [v.weight for v in variables.values()]
+    parts = weighted.div(weighted.sum(axis=1), axis=0).mul(whole, axis=0)
+    found = gl.contributions(table, variables, distance)
+    assert_allclose(found["share"], parts.sum() / np.nansum(whole), atol=1e-12)
+    assert found.attrs["undefined"] == np.isnan(whole).sum()
+    for name, column in own.items():
+        both = column.notna() & ~np.isnan(whole)
+        varies = column[both].nunique() > 1 and np.ptp(whole[both]) > 0
+        assert_allclose(
+            found["correlation"][name],
+            np.corrcoef(column[both], whole[both])[0, 1] if varies else np.nan,
+            atol=1e-9,
+        )
+        before = square(ranked)
+        after = square(
+            oracle.pdist(
+                table, {n: v for n, v in variables.items() if n != name}, distance, excluded=2
+            )
+        )
+        nearest = [
+            (m <= m.min(axis=1, keepdims=True) + 1e-12) & np.isfinite(m) for m in (before, after)
+        ]
+        changed = ~(nearest[0] & nearest[1]).any(axis=1)
+        assert_allclose(found["neighbours_changed"][name], changed[nearest[0].any(axis=1)].mean())
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_pairs_parts_add_up_to_its_distance(seed):
+    table, variables, distance = case(seed, 12)
+    distance = [distance, *gl.VARIANTS.values(), gl.DummyCoding("euclidean")][
+        seed % 12 if seed < 24 else 0
+    ]
+    matrix = squareform(gl.pdist(table, variables, distance))
+    for second in range(1, 12):
+        parts = gl.explain_pair(table, 0, second, variables, distance)["part"]
+        assert_allclose(parts.sum(skipna=False), matrix[0, second], atol=1e-14)
+    near = neighbours_of(table, 0, variables, distance, 3)
+    assert_allclose(near.sum(axis=1), np.sort(matrix[0, 1:])[: len(near)], atol=1e-14)
+
+
+def test_skipped_variables_are_explained():
+    table = pd.DataFrame({"x": [1.0, None], "trait": ["no", "no"], "c": ["a", "b"]})
+    notes = gl.explain_pair(
+        table, 0, 1, {"x": gl.Numeric(), "trait": gl.Asymmetric("yes"), "c": gl.Nominal()}
+    )["note"]
+    assert notes.tolist() == ["skipped: a value is missing", "skipped: absent in both rows", ""]
+
+
+def test_shares_over_many_blocks_and_by_variant():
+    table, variables = mixed(1, 1200, 0.05)
+    by_variant, refused = shares_by_distance(table, variables)
+    assert not refused
+    for label in "range", "iqr-knn", "range-conditional":
+        assert_allclose(
+            by_variant[label], gl.contributions(table, variables, label)["share"], atol=1e-12
+        )
+    ages = gl.pdist(table, {"age": gl.Numeric()})
+    whole = gl.pdist(table, variables)
+    expected = np.corrcoef(ages[~np.isnan(ages)], whole[~np.isnan(ages)])[0, 1]
+    assert_allclose(gl.contributions(table, variables)["correlation"]["age"], expected)
+    assert_allclose(
+        gl.contributions(table, variables, sample=600)["share"], by_variant["range"], atol=0.02
+    )
+
+
+@pytest.mark.parametrize(("gaps", "method"), [(0, "closed form"), (0.1, "constrained fit")])
+def test_balanced_weights_equalise_the_correlations(gaps, method):
+    table, variables = mixed(2, 80, gaps)
+    data = gl.Dataset(table, variables | {"smokes": gl.Binary()})
+    weights = gl.balance_weights(table, data.variables)
+    assert weights.attrs["method"] == method
+    assert_allclose(weights.sum(), 1)
+    assert (
+        np.ptp(gl.contributions(table, with_weights(data, weights).variables)["correlation"]) < 1e-5
+    )
+
+
+def test_a_negative_closed_form_gives_the_best_non_negative_weights():
+    data = gl.load_sample("penguins")
+    table = data.table.dropna().iloc[::6]
+    weights = gl.balance_weights(table, data.variables)
+    assert weights.attrs["method"] == "constrained fit"
+    assert weights.min() >= 0
+
+    def spread(some):
+        return gl.contributions(
+            table, {n: replace(v, weight=some[n]) for n, v in data.variables.items()}
+        )["correlation"].var()
+
+    rng = np.random.default_rng(0)
+    assert all(spread(weights) <= spread(weights + 0.01 * rng.random(7)) for _ in range(20))
+
+
+def test_a_constant_variable_gets_no_weight():
+    table = pd.DataFrame({"x": [1.0, 5, 6, 9], "same": 1.0, "c": list("abab")})
+    assert gl.balance_weights(table)["same"] == 0
+    with pytest.raises(gl.GowerLabError, match="not a weighted mean"):
+        gl.balance_weights(table, None, "range-conditional")
+
+
+def test_scales_exchange_rates_and_outliers():
+    table = pd.DataFrame(
+        {"income": [*range(10, 20), 1000.0], "day": pd.date_range("2020-01-01", periods=11)}
+    )
+    scales = numeric_scales(
+        table, {"income": gl.Numeric(2), "day": gl.Numeric()}, gl.VARIANTS["iqr-knn"]
+    )
+    expected = {
+        "range": 990,
+        "iqr": 5,
+        "scale": 5,
+        "k": 3,
+        "window": 2,
+        "exchange": 2.5,
+        "outliers": 1,
+        "inner_range": 9,
+        "extreme": 10,
+    }
+    assert scales.loc["income", list(expected)].to_dict() == pytest.approx(expected)
+    assert scales["range"]["day"] == 10
+    curves = difference_curves(table, "income", ["range", "iqr-knn"], 1.5)
+    assert_allclose(curves["range"], curves.index / 990)
+    assert_allclose(
+        curves["iqr-knn"], np.where(curves.index <= 2, 0, np.minimum(curves.index / 5, 1))
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "years"),
+    [
+        ({}, 85),
+        ({"outlier": 200}, 185),
+        ({"age_weight": 2}, 42.5),
+        ({"sex_weight": 2}, None),
+        ({"distance": gl.Gower("iqr")}, 42),
+        ({"others": 3}, 85),
+    ],
+)
+def test_the_age_gap_that_costs_a_different_sex(changes, years):
+    assert table2(**changes).break_even == years
+
+
+def test_agreement_between_distances():
+    table, variables = mixed(5, 40)
+    labels = ["range", "iqr-knn", "dummy-manhattan"]
+    result = gl.compare_variants(table, variables, labels)
+    distances = [gl.pdist(table, variables, label) for label in labels]
+    assert_allclose(
+        result.rank_correlations(), spearmanr(np.round(distances, 11), axis=1)[0], atol=1e-12
+    )
+    near = [np.argsort(square(d))[:, :4] for d in distances]
+    shared = np.mean([len({*a} & {*b}) / 4 for a, b in zip(near[0], near[2], strict=True)])
+    assert_allclose(result.neighbour_overlap(4).iloc[0, 2], shared)
+    assert_allclose(result.neighbours_kept(labels[0], labels[2], 4).mean(), shared)
+    cuts = [gl.cluster(table, variables, label).cut(5) for label in labels]
+    assert_allclose(result.tree_agreement(5).iloc[0, 1], adjusted_rand_score(*cuts[:2]))
+
+
+def test_geometry_and_maps():
+    table, variables = mixed(6, 25)
+    variables |= {"smokes": gl.Binary()}
+    result = gl.compare_variants(
+        table, variables, ["range", "range-conditional", "dummy-euclidean"]
+    )
+    shapes = result.shapes()
+    assert shapes.loc["range", ["negative_of_root", "broken_triangles"]].tolist() == [0, 0]
+    assert shapes["negative"]["range"] > 0 == shapes["negative"]["dummy-euclidean"]
+    d = squareform(gl.pdist(table, variables, "range-conditional"))
+    sides = np.sort([[d[a, b], d[a, c], d[b, c]] for a, b, c in combinations(range(25), 3)])
+    assert_allclose(
+        shapes["broken_triangles"]["range-conditional"],
+        np.mean(sides[:, 2] > sides[:, :2].sum(axis=1) + 1e-12),
+    )
+    flat = gl.compare_variants(
+        table[["income", "age"]],
+        None,
+        {"a": gl.DummyCoding("euclidean"), "b": gl.DummyCoding("euclidean")},
+    )
+    points, held = flat.measured["a"].map
+    assert_allclose(
+        np.linalg.norm(points[:, None] - points, axis=2), flat.measured["a"].square, atol=1e-9
+    )
+    assert_allclose(held, 1)
+    assert_allclose(*flat.maps(["a", "b"]).values(), atol=1e-9)

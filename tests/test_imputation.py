@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+
+import gowerlab as gl
+from benchmarks.coverage import rubin_intervals
+from tests.tables import mixed
+
+IMPUTING = ["mode", "random", "hotdeck", "normal", "chained"]
+
+
+@pytest.mark.parametrize("method", IMPUTING)
+@pytest.mark.parametrize(("seed", "n"), [(0, 12), (1, 60), (2, 300)])
+def test_imputations_are_valid_and_seeded(method, seed, n):
+    table, variables = mixed(seed, n, 0.12)
+    table = (
+        table.astype({"age": "Int64", "job": "category"})
+        .assign(unused=np.nan)
+        .set_axis(np.arange(n)[::-1] // 2)
+    )
+    completed = gl.impute(table, variables, method, m=3, seed=seed)
+    assert len(completed) == (3 if method in ("normal", "chained") else 1)
+    for one in completed:
+        assert_frame_equal(one.mask(table.isna().to_numpy()), table)
+        assert one[list(variables)].notna().all(axis=None)
+        for name in "age", "grade", "region", "job", "sex", "smokes":
+            assert set(one[name]) <= set(table[name].dropna())
+    assert_frame_equal(gl.impute(table, variables, method, m=3, seed=seed)[-1], completed[-1])
+    assert len(completed) == 1 or not completed[0].equals(completed[1])
+
+
+def test_mode_and_median_ignore_row_order():
+    table = pd.DataFrame({"x": [1, 2, 4, 9, np.nan], "c": ["b", "a", "b", "a", None]})
+    for rows in table, table.iloc[::-1]:
+        assert gl.impute(rows, method="mode")[0].loc[4].tolist() == [3, "a"]
+
+
+@pytest.mark.parametrize("method", IMPUTING)
+def test_not_applicable_cells_stay_missing(method):
+    table, variables = mixed(0, 40)
+    table.loc[:3, "income"] = np.nan
+    completed = gl.impute(
+        table, variables, method, not_applicable=pd.DataFrame({"income": table.index < 2})
+    )[0]
+    assert completed["income"].isna().tolist()[:4] == [True, True, False, False]
+
+
+def test_complete_cases_and_no_imputation():
+    table, variables = mixed(0, 40, 0.05)
+    assert_frame_equal(gl.impute(table, variables, "complete_case")[0], table.dropna())
+    assert_frame_equal(gl.impute(table, variables, "none")[0], table)
+    with pytest.raises(gl.GowerLabError, match="Nothing is known of “age”"):
+        gl.impute(table.assign(age=np.nan), variables)
+
+
+@pytest.mark.parametrize("method", ["chained", "normal"])
+def test_multiple_imputation_is_proper(method):
+    bias, coverage, complete_case_bias = rubin_intervals(method, 200)
+    assert complete_case_bias < -0.15
+    assert abs(bias) < 0.02
+    assert 0.91 <= coverage <= 0.99
+
+
+@pytest.mark.parametrize("method", ["chained", "normal"])
+def test_relationships_among_labels_are_kept(method):
+    data = gl.load_sample("penguins")
+    table = data.table.dropna()
+    gappy = gl.make_gaps(table, 0.2, columns=["species", "sex"])
+    completed = gl.impute(gappy, data.variables, method, m=1)[0]
+    for name, least in ("species", 0.9), ("sex", 0.7):
+        assert (completed[name] == table[name])[gappy[name].isna()].mean() > least
+
+
+def test_equal_rows_get_the_whole_spread_of_their_donors():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"group": rng.choice(["a", "b"], 2000), "y": rng.normal(size=2000)})
+    imputed = gl.impute(table.mask((table.index < 1000)[:, None] & [False, True]), m=1)[0]["y"][
+        :1000
+    ]
+    assert imputed.nunique() > 250
+    assert_allclose(imputed.std(), 1, atol=0.15)
+
+
+@pytest.mark.parametrize("rate", [0, 0.05, 0.15, 0.25, 1])
+def test_gaps_are_made_at_the_exact_rate(rate):
+    table = gl.load_sample("weather").table.iloc[:, :4]
+    gappy = gl.make_gaps(table, rate, seed=3)
+    assert gappy.isna().sum().sum() == round(56 * rate)
+    assert_frame_equal(gappy.fillna(table), table)
+    assert_frame_equal(gappy, gl.make_gaps(table, rate, seed=3))
+
+
+def test_mechanisms():
+    n = 30_000
+    table = pd.DataFrame(
+        {"x": np.tile([-1, 1, 3], n // 3), "c": np.tile(list("aaabb"), n // 5), "y": 1.0}
+    )
+
+    def lost(by, column, **options):
+        return (
+            gl.make_gaps(table, 0.04, columns=column, **options)[column]
+            .isna()
+            .groupby(table[by])
+            .mean()
+        )
+
+    assert_allclose(lost("x", "y"), 0.04, atol=0.006)
+    assert_allclose(lost("x", "y", mechanism="mar", driver="x"), [0, 0.03, 0.09], atol=0.006)
+    assert_allclose(lost("x", "x", mechanism="mnar"), [0, 0.03, 0.09], atol=0.006)
+    assert_allclose(
+        lost("c", "y", mechanism="mar", driver="c", categories=["b"]),
+        [0.04 / 1.8, 0.12 / 1.8],
+        atol=0.006,
+    )
+    assert gl.make_gaps(table, 0.2, "mar")["x"].notna().all()
+    with pytest.raises(gl.GowerLabError, match="Only 20,000 of the 30,000"):
+        gl.make_gaps(table, 0.9, "mnar", columns="x")
