@@ -33,7 +33,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """
     # numba notices edits to a kernel's own file only, so the cache is named after its callees too.
     callees = {inspect.getfile(f.py_func) for f in function.__globals__.values() if is_jitted(f)}
-    sources = b"".join(Path(file).read_bytes() for file in sorted(callees))
+    sources = b"".join(Path(file).read_bytes() for file in sorted({*callees, __file__}))
     function.__qualname__ += f"_{zlib.crc32(sources):08x}"
     options = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
     options["no_cfunc_wrapper"] = True
@@ -44,8 +44,12 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 
 
 def inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A kernel that only other kernels call. With no Python entry it compiles much sooner."""
-    return kernel(function, no_cpython_wrapper=True)
+    """A kernel that only other kernels call.
+
+    With no Python entry it compiles much sooner. It is inlined, since passing a model's dozens of
+    arrays costs more than comparing a short block.
+    """
+    return kernel(function, no_cpython_wrapper=True, forceinline=True)
 
 
 def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -32,12 +32,11 @@ def declared(name: str, option: str, codes: Sequence[Any], cells: int) -> list[D
 
 
 def likely_codes(name: str, values: pd.Series, given: Sequence[Any]) -> list[Decision]:
-    """Point out values that may stand for a gap. `values` are a column's distinct ones."""
-    values = values.dropna()
+    """Point out values that may stand for a gap. Labels are given once each."""
     suspects: list[Any] = []
-    if values.dtype.kind in "iuf":
+    if values.dtype.kind in "iuf" and (values.max() in _HIGH or values.min() in _LOW):
         high, low = values.isin(_HIGH), values.isin(_LOW)
-        rest = values[~high & ~low]
+        rest = values[~high & ~low].dropna()
         if len(rest):
             far = max(abs(rest.max()), rest.max() - rest.min()) / 2
             outside = (high & (values > rest.max() + far)) | (low & (rest.min() >= 0))
@@ -45,7 +44,7 @@ def likely_codes(name: str, values: pd.Series, given: Sequence[Any]) -> list[Dec
             suspects = sorted({int(code) for code in values[outside]})
     elif values.dtype == "str" and len(values) <= 1000:
         suspects = sorted(
-            {v for v in values if NON_ANSWER.fullmatch(v) or NOT_APPLICABLE.fullmatch(v)}
+            {v for v in values.dropna() if NON_ANSWER.fullmatch(v) or NOT_APPLICABLE.fullmatch(v)}
         )
     if not suspects:
         return []

@@ -30,8 +30,27 @@ class Column:
 
 
 def whole_if_possible(values: np.ndarray) -> np.ndarray:
-    whole = (np.abs(values) < 2**53).all() and (values == np.round(values)).all()
+    whole = all(
+        ((some == np.round(some)) & (np.abs(some) < 2**53)).all() for some in (values[:100], values)
+    )
     return values.astype(np.int64) if whole else values
+
+
+class PlainColumn:
+    """A column of `plain_numbers`, with the same methods as `TextColumn`."""
+
+    def __init__(self, name: str, cells: pd.Series, values: np.ndarray) -> None:
+        self.name, self.values = name, pd.Series(whole_if_possible(values), name=name, copy=False)
+        self.mark = "." if read_numbers(cells.iloc[:200]).only(".").any() else None
+        self.na_cells = (cells == "NA").sum() if self.values.hasnans else 0
+
+    def settled_mark(self) -> str | None:
+        return self.mark
+
+    def read(self, file_mark: str | None = None) -> Column:
+        message = f"{counted(self.na_cells, 'cell')} of “NA”: read as gaps."
+        gaps = [Decision(message, "read_as", "number", self.name)] if self.na_cells else []
+        return Column(self.values, gaps + gap_codes.likely_codes(self.name, self.values, ()))
 
 
 class TextColumn:

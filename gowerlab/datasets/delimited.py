@@ -27,58 +27,65 @@ SEPARATOR_NAMES = {
     "": "nothing (one column)",
 }
 
+_HEAD = 200_000
+
 csv.field_size_limit(limits.FILE_BYTES)
 
 
 def read_delimited(
     content: bytes, suffix: str, options: ReadOptions
 ) -> tuple[Grid, list[Decision]]:
-    text, encoding = _decode(content, options.encoding)
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    lines = text.count("\n") + (not text.endswith("\n"))
-    # Only a cell in quotes can span lines, so the lines bound the rows before any is parsed.
-    limits.check_shape((lines - 1000) // (3 if '"' in text else 1), 1)
+    encoding = options.encoding or _encoding(content)
+    text = _as_utf8(content, encoding)
+    if b"\r\r\n" in text[:_HEAD]:
+        text = text.replace(b"\r\r\n", b"\n")
     separator, first_row = options.separator, 1
-    if declared := re.match(r'"?sep=([,;\t| ])"?[,;\t]*\n', text, re.IGNORECASE):
-        text, lines, first_row = text[declared.end() :], lines - 1, 2
-        separator = declared[1] if separator is None else separator
+    if declared := re.match(rb'"?sep=([,;\t| ])"?[,;\t]*(\r\n|\r|\n)', text, re.IGNORECASE):
+        text, first_row = text[declared.end() :], 2
+        separator = declared[1].decode() if separator is None else separator
     if not text or text.isspace():
         raise GowerLabError("The file is empty.")
     if separator is None:
         separator = _separator(text, suffix)
-    grid = _split(text, separator or "\x1f", lines, first_row)
+    grid = _split(text, separator or "\x1f", first_row)
     return grid, [
         Decision(f"The text is read as {encoding}.", "encoding", encoding, choices=ENCODINGS),
         Decision(f"Cells are separated by {SEPARATOR_NAMES[separator]}.", "separator", separator),
     ]
 
 
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    encoding = (
-        encoding
-        or chardet.detect(
-            content, include_encodings=ENCODINGS, max_bytes=max(len(content), 1), compat_names=False
-        )["encoding"]
-    )
+def _encoding(content: bytes) -> str:
+    # chardet reads a limited stretch, so it starts where there is first something to go by.
+    first = 0 if content.isascii() else int((np.frombuffer(content, np.uint8) > 127).argmax())
+    stretch = content[max(first - 1000, 0) // 2 * 2 :][:_HEAD]
+    encoding = chardet.detect(stretch, include_encodings=("ascii", *ENCODINGS), compat_names=False)[
+        "encoding"
+    ]
     if encoding is None:
         raise GowerLabError("The file is not text. Check that its name has the right ending.")
+    return "utf-8" if encoding == "ascii" else encoding
+
+
+def _as_utf8(content: bytes, encoding: str) -> bytes:
     try:
-        text = content.decode(encoding)
+        same = encoding == "utf-8" and content.isascii()
+        text = content if same else content.decode(encoding).removeprefix("\ufeff").encode()
     except (UnicodeError, LookupError) as error:
         raise GowerLabError(
-            f"The file cannot be read as {encoding} ({error}). Save it as UTF-8, or give its "
-            "encoding."
+            f"The file cannot be read as {encoding} ({error}). Save it as UTF-8, or give its encoding."
         ) from error
-    if "\0" in text:
+    if b"\0" in text:
         raise GowerLabError("The file holds zero bytes, so it is damaged or is not text.")
     # MS-DOS programs end a file with Ctrl-Z.
-    return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding
+    return text.removesuffix(b"\x1a")
 
 
-def _separator(text: str, suffix: str) -> str:
-    sample = text[:8000]
-    sample = sample[: sample.rfind("\n") + 1] if len(text) > 8000 and "\n" in sample else sample
+def _lines(text: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8", errors="replace")
+
+
+def _separator(text: bytes, suffix: str) -> str:
+    sample = "".join(_lines(text[:100_000]).readlines(8000))
     # R's write.table parts cells with spaces; in a .csv file a space is part of a label.
     candidates = [",", ";", "\t", "|", ""] + ([" "] if suffix in (".txt", ".dat") else [])
     dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
@@ -90,14 +97,40 @@ def _separator(text: str, suffix: str) -> str:
     return dialect.delimiter or ""
 
 
-def _split(text: str, separator: str, lines: int, first_row: int) -> Grid:
-    start = text[: 2**20]
-    counts = Counter(
-        map(len, islice(filter(None, csv.reader(io.StringIO(start), delimiter=separator)), 100))
-    )
+def _split(text: bytes, separator: str, first_row: int) -> Grid:
+    quoted, ending = b'"' in text, b"\n" if b"\n" in text else b"\r"
+    text = text if text.endswith(ending) else text + ending
+    lines = text.count(ending)
+    head = filter(None, csv.reader(_lines(text[:_HEAD]), delimiter=separator))
+    counts = Counter(map(len, islice(head, 100)))
     width = max(counts, key=lambda count: (counts[count], count), default=1)
+    # Only a cell in quotes can span lines, so the lines bound the rows before any is parsed.
     limits.check_shape(0, max(counts, default=1))
-    limits.check_shape(min(lines - 1000, limits.ROWS), width)
+    limits.check_shape((lines - 1000) // (3 if quoted else 1), width)
+    try:
+        table, ragged = _parse(text, separator, width, quoted)
+    except pa.ArrowInvalid as error:
+        _check_quotes(text, separator, first_row)
+        raise GowerLabError(
+            f"A row is longer than 4 MB or has more than {limits.COLUMNS:,} cells."
+        ) from error
+    rows = len(table) + len(ragged)
+    if quoted:
+        last = text.rfind(ending, 0, -1) + 1 if rows == lines else 0
+        _check_quotes(text[last:], separator, first_row + (rows - 1 if last else 0))
+    columns, widths = table.columns, np.full(rows, width)
+    if ragged:
+        widths[list(ragged)] = [len(cells) for cells in ragged.values()]
+        limits.check_shape(min(rows, limits.ROWS), widths.max())
+        columns = _with_ragged_rows(columns, ragged)
+    return Grid(columns, widths, first_row=first_row)
+
+
+def _parse(
+    text: bytes, separator: str, width: int, quoted: bool
+) -> tuple[pa.Table, dict[int, list[str]]]:
+    """The rows that have `width` cells, and by position those that do not."""
+    names = [str(position) for position in range(width)]
     ragged: dict[int, list[str]] = {}
 
     def set_aside(row: Any) -> str:
@@ -106,68 +139,56 @@ def _split(text: str, separator: str, lines: int, first_row: int) -> Grid:
         ragged[row.number - 1] = next(csv.reader([row.text], delimiter=separator), [])
         return "skip"
 
-    names = [str(position) for position in range(width)]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode() + (b"\n" if not text.endswith("\n") else b"")),
-            # Only one thread can number the rows that it sets aside.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+    def read(threads: bool) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=2**22),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=quoted,
                 ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
+                invalid_row_handler=None if threads else set_aside,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
             ),
         )
-    except pa.ArrowInvalid as error:
-        _check_quotes(text, separator, first_row)
-        raise GowerLabError(
-            f"A row is longer than 16 MB or has more than {limits.COLUMNS:,} cells."
-        ) from error
-    rows = len(table) + len(ragged)
-    if rows != lines or '"' in text[text.rfind("\n", 0, -1) + 1 :]:
-        _check_quotes(
-            text if rows != lines else text[text.rfind("\n", 0, -1) + 1 :],
-            separator,
-            first_row if rows != lines else first_row + rows - 1,
-        )
-    columns = [column.combine_chunks() for column in table.columns]
-    widths = np.full(rows, width)
-    if ragged:
-        widths[list(ragged)] = [len(cells) for cells in ragged.values()]
-        limits.check_shape(min(rows, limits.ROWS), widths.max())
-        columns = _with_ragged_rows(columns, ragged)
-    return Grid(columns, widths, first_row=first_row)
+
+    try:
+        return read(threads=True), ragged
+    except pa.ArrowInvalid:  # only a single thread can number the rows that do not fit
+        return read(threads=False), ragged
 
 
-def _with_ragged_rows(columns: list[pa.Array], ragged: dict[int, list[str]]) -> list[pa.Array]:
+def _with_ragged_rows(
+    columns: list[pa.ChunkedArray], ragged: dict[int, list[str]]
+) -> list[pa.ChunkedArray]:
     """Put the rows that have more or fewer cells back in their places, padded."""
     regular = len(columns[0])
     is_ragged = np.zeros(regular + len(ragged), bool)
     is_ragged[list(ragged)] = True
-    order = np.argsort(np.argsort(is_ragged, kind="stable"))
+    order = np.where(is_ragged, regular + np.cumsum(is_ragged), np.cumsum(~is_ragged)) - 1
     blank = pa.repeat(pa.scalar("", pa.large_string()), regular)
-    extra = zip_longest(*ragged.values(), fillvalue="")
-    return [
-        pa.concat_arrays(
-            [blank if column is None else column, pa.array(cells or [""] * len(ragged), blank.type)]
-        ).take(order)
-        for column, cells in zip_longest(columns, extra)
-    ]
+    whole = []
+    for column, cells in zip_longest(columns, zip_longest(*ragged.values(), fillvalue="")):
+        chunks = [blank] if column is None else column.chunks
+        whole.append(
+            pa.chunked_array([*chunks, pa.array(cells or [""] * len(ragged), blank.type)]).take(
+                order
+            )
+        )
+    return whole
 
 
-def _check_quotes(text: str, separator: str, first_row: int) -> None:
+def _check_quotes(text: bytes, separator: str, first_row: int) -> None:
     """Refuse an unclosed quotation mark, which would swallow the rows after it."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    reader = csv.reader(_lines(text), delimiter=separator, strict=True)
     done = 0
     try:
         for _ in reader:
             done = reader.line_num
     except csv.Error as error:
-        line = next(islice(io.StringIO(text), done, None), "").strip()
+        line = next(islice(_lines(text), done, None), "").strip()
         raise GowerLabError(
             f"A quotation mark on line {done + first_row:,} is not closed where its cell ends: "
             f"{quote(line)}. Close it, or double the marks inside a cell."

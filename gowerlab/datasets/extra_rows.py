@@ -112,7 +112,7 @@ def _sums_up(
     """Whether the row's numbers are the sums, or if labelled the means, of those above them."""
     agree = []
     for column in [at for at, cell in enumerate(cells) if cell and numeric[at]][:5]:
-        texts = pd.Series(grid.columns[column].take(above), dtype="str").str.strip()
+        texts = pd.Series(grid.column(column, above), dtype="str").str.strip()
         readings = read_numbers(pd.concat([texts, pd.Series([cells[column]])], ignore_index=True))
         fits = False
         for values in readings.by_mark.values():

@@ -1,9 +1,11 @@
 """A sheet of cells, before anyone knows where its table begins and ends."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Grid:
         first_row: The number, from 1, of the first row in the file.
     """
 
-    columns: list[pa.Array]
+    columns: list[pa.ChunkedArray]
     widths: np.ndarray | None = None
     stored: list[np.ndarray] | None = None
     first_row: int = 1
@@ -24,7 +26,23 @@ class Grid:
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
+    def column(self, at: int, rows: np.ndarray) -> pa.ChunkedArray:
+        """One column's cells in some rows, which are in order."""
+        span = self.columns[at][rows[0] : rows[-1] + 1] if len(rows) else self.columns[at][:0]
+        return span if len(span) == len(rows) else span.take(rows - rows[0])
+
     def cells(self, rows: np.ndarray) -> list[list[str]]:
         """Some rows' trimmed cells."""
-        by_column = [column.take(rows).to_pylist() for column in self.columns]
+        by_column = [self.column(at, rows).to_pylist() for at in range(len(self.columns))]
         return [[cell.strip() for cell in row] for row in zip(*by_column, strict=True)]
+
+    def filled(self, rows: np.ndarray, columns: Iterable[int]) -> np.ndarray:
+        """Whether each row has something in any of these columns."""
+        found = np.zeros(len(rows), bool)
+        for at in columns:
+            if found.all():
+                break
+            cells = self.column(at, rows[~found])
+            blank = pc.or_(pc.equal(pc.binary_length(cells), 0), pc.utf8_is_space(cells))
+            found[~found] = ~blank.to_numpy(zero_copy_only=False)
+        return found

@@ -23,6 +23,7 @@ def tidy(texts: pd.Series) -> pd.Series:
     unusual = texts.str.contains(_UNTIDY).to_numpy(dtype=bool, na_value=False)
     if unusual.any():
         spaced = texts[unusual].str.replace("[\xa0\u2009\u202f]", " ", regex=True)
+        spaced = spaced.str.replace("\r\n?", "\n", regex=True)
         spaced = spaced.str.replace("[\u200b\ufeff\u200e\u200f\u2060]", "", regex=True)
         texts = texts.copy()
         texts[unusual] = [unicodedata.normalize("NFC", text) for text in spaced]

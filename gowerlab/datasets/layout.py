@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from gowerlab.datasets import limits
 from gowerlab.datasets.extra_rows import extra_rows
@@ -29,8 +27,7 @@ class Layout:
 
 
 def find_table(grid: Grid, options: ReadOptions) -> Layout:
-    filled = [_filled(column) for column in grid.columns]
-    has_cells = np.logical_or.reduce(filled) if filled else np.zeros(0, bool)
+    has_cells = grid.filled(np.arange(len(grid)), range(len(grid.columns)))
     used = np.flatnonzero(has_cells)
     if not len(used):
         raise GowerLabError("The file is empty.")
@@ -39,7 +36,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Layout:
     rows = used[used >= start]
     if not len(rows):
         raise GowerLabError("The file has a header but no rows under it.")
-    headers = [""] * len(filled) if header is None else grid.cells(np.array([header]))[0]
+    headers = [""] * len(grid.columns) if header is None else grid.cells(np.array([header]))[0]
     decisions = [_header_decision(grid, header, used)]
 
     extra = extra_rows(grid, rows, headers)
@@ -56,10 +53,10 @@ def find_table(grid: Grid, options: ReadOptions) -> Layout:
         )
         rows = rows if kept else np.delete(rows, np.searchsorted(rows, list(extra)))
     if grid.widths is not None and header is not None:
-        headers, notes = _fit_widths(grid, filled, header, headers, rows)
+        headers, notes = _fit_widths(grid, header, headers, rows)
         decisions += notes
 
-    present = [at for at, name in enumerate(headers) if name or filled[at][rows].any()]
+    present = [at for at, name in enumerate(headers) if name or grid.filled(rows, [at]).any()]
     empty = start + np.flatnonzero(~has_cells[start : rows[-1]])
     if len(empty):
         # In a single column, an empty line is how a gap is saved.
@@ -95,11 +92,6 @@ def unique_names(headers: list[str], has_header: bool = True) -> tuple[list[str]
     made_up = [name for name, header in names.items() if name != header]
     message = f"Blank or repeated column names became {listing(made_up)}."
     return list(names), [Decision(message, status="check")] if made_up and has_header else []
-
-
-def _filled(column: pa.Array) -> np.ndarray:
-    blank = pc.or_(pc.equal(pc.binary_length(column), 0), pc.utf8_is_space(column))
-    return ~blank.to_numpy(zero_copy_only=False)
 
 
 def _header_row(grid: Grid, head: np.ndarray, options: ReadOptions) -> int | None:
@@ -190,14 +182,14 @@ def _header_decision(grid: Grid, header: int | None, used: np.ndarray) -> Decisi
 
 
 def _fit_widths(
-    grid: Grid, filled: list[np.ndarray], header: int, headers: list[str], rows: np.ndarray
+    grid: Grid, header: int, headers: list[str], rows: np.ndarray
 ) -> tuple[list[str], list[Decision]]:
     """Deal with rows of a text file that have more or fewer cells than its header."""
     assert grid.widths is not None
     width, widths = grid.widths[header], grid.widths[rows]
-    beyond = np.logical_or.reduce([np.zeros(len(rows), bool), *(f[rows] for f in filled[width:])])
+    beyond = grid.filled(rows, range(width, len(grid.columns)))
     if beyond.any():
-        first_cells = grid.columns[0].take(rows)
+        first_cells = grid.column(0, rows)
         # R's write.table gives its row names no header cell.
         if width > 1 and (widths == width + 1).all() and len(first_cells.unique()) == len(rows) > 1:
             return ["", *headers[:-1]], []

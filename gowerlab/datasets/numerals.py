@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 NO_VALUE = frozenset(
     {
@@ -115,3 +117,30 @@ def _without_dress(texts: pd.Series) -> tuple[pd.Series, np.ndarray]:
         )
     texts = texts.str.replace(r"^[−–]", "-", regex=True).str.replace(r"^'", "", regex=True)
     return texts.str.replace(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]+)-$", r"-\1\2", regex=True), units
+
+
+def plain_numbers(cells: pd.Series) -> np.ndarray | None:
+    """A column that holds only gaps (empty or NA) and numbers with one reading; else None.
+
+    Most of a large file is such columns, and they need none of the work on each distinct cell.
+    """
+    first = read_numbers(cells.iloc[:200][~cells.iloc[:200].isin(["", "NA"])])
+    if not len(first.units) or not first.is_number.all():
+        return None
+    texts = pa.array(cells)
+    for gap in "", "NA":
+        if pc.any(is_gap := pc.equal(texts, gap)).as_py():
+            texts = pc.if_else(is_gap, None, texts)
+    decimals = first.only(".").any()
+    try:
+        values = pc.cast(texts, pa.float64() if decimals else pa.int64())
+    except pa.ArrowInvalid:
+        return None
+    if decimals:
+        doubtful = pc.is_nan(values)
+    else:  # 007, and more digits than a number keeps
+        lengths = pc.binary_length(texts)
+        doubtful = pc.or_(
+            pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1)), pc.greater(lengths, 15)
+        )
+    return None if pc.any(doubtful).as_py() else np.asarray(values, dtype=float)

@@ -1,10 +1,11 @@
 """A file as a Dataset."""
 
 import hashlib
+import json
 import os
 import re
 import warnings
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,12 +15,13 @@ import pandas as pd
 
 from gowerlab.datasets import limits
 from gowerlab.datasets.binary import TYPED, WORKBOOKS, read_typed_file, read_workbook
-from gowerlab.datasets.columns import Column, TextColumn
+from gowerlab.datasets.columns import Column, PlainColumn, TextColumn
 from gowerlab.datasets.dataset import Dataset
 from gowerlab.datasets.delimited import read_delimited
 from gowerlab.datasets.grid import Grid
 from gowerlab.datasets.layout import ROW_NAMES, find_table, unique_names
-from gowerlab.datasets.options import Decision, ReadOptions, read_options
+from gowerlab.datasets.numerals import plain_numbers
+from gowerlab.datasets.options import PER_COLUMN, Decision, ReadOptions, read_options
 from gowerlab.datasets.typed_columns import read_typed
 from gowerlab.errors import GowerLabError, GowerLabWarning, quote
 from gowerlab.parallel import THREADS
@@ -60,6 +62,17 @@ def read_table(source: Source, **options: Any) -> pd.DataFrame:
 
 def read_bytes(content: bytes, name: str, options: ReadOptions) -> Dataset:
     limits.check_size(len(content))
+    with ThreadPoolExecutor(1) as pool:
+        return _dataset(content, name, options, pool.submit(_digest, content, options))
+
+
+def _digest(content: bytes, options: ReadOptions) -> str:
+    digest = hashlib.sha256(content)
+    digest.update(json.dumps(options.given(), sort_keys=True).encode())
+    return digest.hexdigest()
+
+
+def _dataset(content: bytes, name: str, options: ReadOptions, digest: Future[str]) -> Dataset:
     suffix = Path(name).suffix.lower() or ".csv"
     descriptions: dict[Any, str] = {}
     if suffix in TYPED:
@@ -83,8 +96,7 @@ def read_bytes(content: bytes, name: str, options: ReadOptions) -> Dataset:
         raise GowerLabError(
             f"Files that end in {quote(suffix)} cannot be read. Save it as one of {', '.join(SUFFIXES)}."
         )
-    digest = hashlib.sha256(content)
-    digest.update(repr(sorted(options.given().items())).encode())
+
     decisions += _drop_row_numbers(columns, options)
     table = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
     skipped = {n: c.not_applicable for n, c in columns.items() if c.not_applicable is not None}
@@ -97,7 +109,7 @@ def read_bytes(content: bytes, name: str, options: ReadOptions) -> Dataset:
         decisions=decisions,
         options=options,
         descriptions=descriptions,
-        digest=digest.hexdigest(),
+        digest=digest.result(),
     )
     for column_name, column in columns.items():
         _tag(data, column_name, column)
@@ -143,15 +155,14 @@ def _type_grid(
 ) -> tuple[pd.DataFrame, dict[str, Column]]:
     layout = find_table(grid, options)
     rows = layout.rows
-    unbroken = rows[-1] - rows[0] + 1 == len(rows)
 
-    def prepare(name: str) -> tuple[pd.Series, TextColumn]:
+    def prepare(name: str) -> tuple[pd.Series, TextColumn | PlainColumn]:
         at = layout.columns[name]
-        texts = grid.columns[at]
-        cells = pd.Series(
-            texts.slice(rows[0], len(rows)) if unbroken else texts.take(rows), dtype="str"
-        )
+        cells = pd.Series(grid.column(at, rows), dtype="str")
         if grid.stored is None:
+            overridden = any(options.of(option, name) for option in PER_COLUMN)
+            if not overridden and (values := plain_numbers(cells)) is not None:
+                return cells, PlainColumn(name, cells, values)
             return cells, TextColumn(name, cells, file_rows, options)
         stored = pd.Series(grid.stored[at][rows], dtype=object)
         is_number = np.array([isinstance(cell, float) for cell in stored])

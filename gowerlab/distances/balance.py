@@ -1,5 +1,6 @@
 """Weights under which every variable correlates equally with the distance."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from gowerlab.distances.fitting import fit
 from gowerlab.distances.matrices import among
 from gowerlab.distances.parts import pair_terms
 from gowerlab.distances.sampling import sample_pairs
-from gowerlab.errors import GowerLabError, check_integer, quote
+from gowerlab.errors import GowerLabError, GowerLabWarning, check_integer, quote
 from gowerlab.variables.checks import check_table, resolve_variables
 from gowerlab.variables.types import Variables
 
@@ -36,7 +37,7 @@ def balance_weights(
 
     Args:
         max_pairs: Above this many pairs, a sample of them is drawn with `seed`. By default as
-            many as make 20 million terms. `attrs` of the result holds the `pairs` used, whether
+            many as make 5 million terms, with a warning. `attrs` of the result holds the `pairs` used, whether
             they were `sampled`, the `method`, and the `correlations` reached.
     """
     check_table(table)
@@ -51,10 +52,14 @@ def balance_weights(
             f"{quote(distance.label)} is not a weighted mean of its variables, so weights cannot "
             "balance it. Choose a distance that is neither conditional nor Euclidean."
         )
-    most = 20_000_000 // len(fitted.terms) if max_pairs is None else max_pairs
+    most = 5_000_000 // len(fitted.terms) if max_pairs is None else max_pairs
     check_integer("max_pairs", most, 3)
     model, rows = among(fitted)
     first, second = sample_pairs(len(table), most, seed)
+    sampled = len(first) < len(table) * (len(table) - 1) // 2
+    if sampled and max_pairs is None:
+        message = f"The weights rest on {most:,} pairs, drawn with seed {seed}. Raise max_pairs to use more."
+        warnings.warn(message, GowerLabWarning, stacklevel=2)
     terms = pair_terms(model, rows, first, rows, second)
     own = terms.by_variable
     own[np.isinf(own)] = np.nan
@@ -82,7 +87,7 @@ def balance_weights(
     result.attrs = {
         "method": method,
         "pairs": len(first),
-        "sampled": len(first) < len(table) * (len(table) - 1) // 2,
+        "sampled": sampled,
         "correlations": dict(zip(names, correlations(weights)[0].tolist(), strict=True)),
     }
     return result

@@ -28,7 +28,7 @@ def with_limits(model: Model, rows: Rows, candidates: Rows | None = None) -> Row
     if candidates is None:
         index, k = build(first_step, queries, groups), 2  # the first is at 0, like the row itself
     else:
-        index, k = build(first_step, screened(candidates)), 1
+        index, k = build(first_step, screened(candidates), queries=len(groups.first)), 1
     enough = (rows.limit.min() + ROUNDING) / model.screening
     least = list_nearest(first_step, take(queries, groups.first), index, k, enough)[0][:, -1]
     mismatches = np.ceil(least * model.screening - ROUNDING)

@@ -14,6 +14,7 @@ from gowerlab.distances.kernels import (
     Model,
     Rows,
     block_distances,
+    least_of,
     qualifies,
     single_term,
     take,
@@ -221,7 +222,7 @@ def _accumulate(
                     )
                     if 0 <= own < size:
                         dropped[own] = np.nan
-                    scratch.least[0, t] = _least(dropped, scratch.least[0, t])
+                    scratch.least[0, t] = np.fmin(least_of(dropped), scratch.least[0, t])
                     for j in range(size if ties else 0):
                         if scratch.work[4, j] and dropped[j] < scratch.least[1, t]:
                             scratch.least[1, t] = dropped[j]
@@ -239,18 +240,7 @@ def _nearest(model: Model, rows: Rows, i: int, scratch: _Scratch) -> float:
             model, rows, i, rows, start, scratch.work, scratch.distances[start : start + BLOCK]
         )
     scratch.distances[i] = np.nan
-    return _least(scratch.distances, np.inf)
-
-
-@inner_kernel
-def _least(values: np.ndarray, least: float) -> float:
-    # Counting vectorises where a minimum with NaNs does not, and mostly finds nothing lower.
-    lower = 0
-    for j in range(len(values)):
-        lower += values[j] < least
-    for j in range(len(values) if lower else 0):
-        least = values[j] if values[j] < least else least
-    return least
+    return least_of(scratch.distances)
 
 
 @summing_kernel
@@ -294,7 +284,9 @@ def _without(
     for j in range(len(out)):
         rest = bottoms[j] - (1 - screens) * bottom[j]
         # What is left of a sum whose only term is taken out is rounding, not 0.
-        out[j] = (tops[j] - (1 - screens) * top[j]) / (rest if rest > TIE * bottoms[j] else np.nan)
+        out[j] = abs(tops[j] - (1 - screens) * top[j]) / (
+            rest if rest > TIE * bottoms[j] else np.nan
+        )
     for j in range(len(out) if model.screening else 0):
         passes = qualifies(
             screen_tops[j] * (1 - TIE) - screens * top[j],

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gowerlab.distances.kernels import SCALED, SQUARED
+from gowerlab.distances.kernels import MISMATCH, SCALED, SQUARED
 from gowerlab.distances.terms import Term, span
 from gowerlab.errors import check_choice
 from gowerlab.variables.types import Numeric, Variable
@@ -32,4 +32,4 @@ class DummyCoding:
     def term(self, variable: Variable, values: np.ndarray) -> Term:
         if isinstance(variable, Numeric):
             return Term(SQUARED if self.metric == "euclidean" else SCALED, span(values))
-        return Term(multiplier=2.0)
+        return Term(MISMATCH, multiplier=2.0)

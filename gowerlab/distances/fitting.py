@@ -1,8 +1,10 @@
 """Fitting a distance to a table, which turns both into plain arrays."""
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -81,7 +83,7 @@ def fit_encoded(columns: Mapping[Any, Encoded], variables: Variables, distance: 
             "Choose a Gower distance, or use a categorical variable."
         )
     values = [columns[name].values for name in used]
-    sizes = np.array([np.fmax.reduce(np.abs(column)) for column in values])
+    sizes = np.array([columns[name].largest for name in used])
     if np.isnan(sizes).all():
         raise GowerLabError(f"Every variable in use is empty: {listing(used)}. Tag another column.")
     if (sizes > _LARGEST).any():
@@ -99,24 +101,24 @@ def fit_encoded(columns: Mapping[Any, Encoded], variables: Variables, distance: 
 
 
 def _model(terms: Sequence[Term], weights: Sequence[float], distance: Distance) -> Model:
-    weight = np.multiply(weights, [term.multiplier for term in terms])
-    tables = [np.empty((2, 0, 0)) if term.table is None else term.table for term in terms]
+    weight = np.array([w * term.multiplier for w, term in zip(weights, terms, strict=True)])
+    tables = [term.table for term in terms if term.table is not None] or [np.empty((2, 0, 0))]
     scores = np.concatenate([table.reshape(2, -1) for table in tables], axis=1)
     return Model(
         rule=np.array([term.rule for term in terms]),
         # Scaling by a power of two is exact, and keeps any weights clear of overflow.
-        weight=np.ldexp(weight, -np.frexp(weight.max())[1]),
+        weight=np.ldexp(weight, -math.frexp(max(weights))[1]),
         slope=np.array([term.slope for term in terms]),
         window=np.array([term.window for term in terms], dtype=float),
         screens=np.array([term.screens for term in terms]),
-        table_start=np.cumsum([0] + [table[0].size for table in tables[:-1]]),
+        table_start=np.array([0, *accumulate(table[0].size for table in tables)]),
         table_width=np.array([table.shape[2] for table in tables]),
         table_top=np.ascontiguousarray(scores[0]),
         table_bottom=np.ascontiguousarray(scores[1]),
         screening=sum(term.screens for term in terms),
         ceiling=np.inf if isinstance(distance, CategoricalMeasure) else 1.0,
         stretch=float(weight.sum()) if isinstance(distance, DummyCoding) else 1.0,
-        root=distance == DummyCoding("euclidean"),
+        root=isinstance(distance, DummyCoding) and distance.metric == "euclidean",
     )
 
 

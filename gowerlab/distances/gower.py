@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from gowerlab.distances.kernels import ASYMMETRIC, NEIGHBOUR_WINDOW, PODANI, TIE
+from gowerlab.distances.kernels import ASYMMETRIC, MISMATCH, NEIGHBOUR_WINDOW, PODANI, TIE
 from gowerlab.distances.terms import Placed, Term, by_code, observed, span
 from gowerlab.errors import GowerLabError, check_choice, check_integer, check_number
 from gowerlab.variables.types import Asymmetric, Numeric, Ordinal, Variable
@@ -91,7 +91,7 @@ class Gower:
         screens = self.max_mismatches is not None
         if isinstance(variable, Asymmetric):
             return Term(ASYMMETRIC, screens=screens)
-        return Term(screens=screens)
+        return Term(MISMATCH, screens=screens)
 
     def _numeric_term(self, values: np.ndarray) -> Term:
         whole = span(values)
@@ -124,10 +124,13 @@ class Gower:
 
 def spread(ordered: np.ndarray, scale: str) -> float:
     """The range, interquartile range or interdecile range of sorted values."""
-    low, high = np.interp(
-        np.multiply(SCALES[scale], len(ordered) - 1), np.arange(len(ordered)), ordered - ordered[0]
-    )
-    return float(high - low)
+    ends = []
+    for share in SCALES[scale]:
+        below, beyond = divmod(share * (len(ordered) - 1), 1)
+        around = ordered[int(below) : int(below) + 2].tolist()
+        # Measuring from the least value keeps a large offset from costing digits.
+        ends.append(around[0] - ordered[0] + beyond * (around[-1] - around[0]))
+    return float(ends[1] - ends[0])
 
 
 def _with_radius(ordered: np.ndarray, k: int, values: np.ndarray) -> Placed:

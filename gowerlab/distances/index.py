@@ -69,8 +69,7 @@ def build(model: Model, rows: Rows, groups: Groups | None = None, queries: float
     order = groups.first
     bounded = LOOKUP not in model.rule and model.stretch == 1 and not model.root
     if bounded and queries > FEW_QUERIES and len(order) > FEW_GROUPS:
-        nodes = np.empty((2 * len(order), 3), np.int64)
-        nodes = nodes[: _split(model, rows.values, order, nodes, LEAF, np.empty(_SAMPLE))].copy()
+        nodes = split(model, rows, order)
     else:
         nodes = np.array([[0, len(order), 0]])
     rows = take(rows, order)
@@ -78,6 +77,12 @@ def build(model: Model, rows: Rows, groups: Groups | None = None, queries: float
     if len(nodes) > 1:
         _measure(model, rows, nodes, low, high)
     return Index(rows, groups.of_row[order], groups.members, groups.starts, nodes, low, high, LEAF)
+
+
+def split(model: Model, rows: Rows, order: np.ndarray) -> np.ndarray:
+    """Rearrange `order`, which lists rows, into a tree, and return its nodes."""
+    nodes = np.empty((2 * len(order) + 1, 3), np.int64)
+    return nodes[: _split(model, rows.values, order, nodes, LEAF, np.empty(_SAMPLE))].copy()
 
 
 @kernel
@@ -89,7 +94,7 @@ def _split(
     leaf: int,
     sample: np.ndarray,
 ) -> int:
-    """Reorder `order` into a tree, and return the number of nodes."""
+    """Returns the number of nodes."""
     nodes[0, 0], nodes[0, 1] = 0, len(order)
     node, count = 0, 1
     while node < count:

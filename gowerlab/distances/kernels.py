@@ -11,9 +11,9 @@ import numpy as np
 
 from gowerlab.parallel import inner_kernel
 
-# How a variable's values are compared. Labels are coded 0, 1, 2..., so that SCALED with a
-# slope of 1 is also the mismatch rule.
-SCALED, NEIGHBOUR_WINDOW, PODANI, ASYMMETRIC, SQUARED, LOOKUP = range(6)
+# How a variable's values are compared. Labels are coded 0, 1, 2..., so MISMATCH is a quicker
+# SCALED with a slope of 1, and the index bounds both alike.
+SCALED, NEIGHBOUR_WINDOW, PODANI, MISMATCH, ASYMMETRIC, SQUARED, LOOKUP = range(7)
 
 BLOCK = 512
 TIE = 1e-12
@@ -61,7 +61,10 @@ def take(rows: Rows, positions: np.ndarray) -> Rows:
 
 def workspace() -> np.ndarray:
     """Scratch rows for `block_distances`, one set per thread."""
-    return np.empty((5, BLOCK))
+    # Rows start on cache lines, since a vector store across two takes twice as long.
+    width = BLOCK + 8
+    space = np.empty(5 * width + 8)
+    return space[-space.ctypes.data // 8 % 8 :][: 5 * width].reshape(5, width)
 
 
 @inner_kernel
@@ -70,6 +73,19 @@ def scaled(difference: float, window: float, slope: float) -> float:
     distance = difference * slope
     distance = distance if distance < 1.0 else 1.0
     return distance if difference > window else 0.0
+
+
+@inner_kernel
+def least_of(distances: np.ndarray) -> float:
+    """The smallest of some distances, or NaN if none is defined.
+
+    Their bits are in the same order as they are, with NaN last, and that minimum vectorises.
+    """
+    bits = distances.view(np.uint64)
+    least = np.uint64(2**64 - 1)
+    for j in range(len(bits)):
+        least = min(least, bits[j])
+    return np.uint64(least).view(np.float64)
 
 
 @inner_kernel
@@ -99,7 +115,10 @@ def add_term(
             top[j] += w * tops[cell]
             bottom[j] += w * bottoms[cell]
         return
-    if rule == PODANI:
+    if rule == MISMATCH or rule == ASYMMETRIC:  # noqa: SIM109
+        for j in range(size):
+            top[j] += w if (y[j] < x) | (y[j] > x) else 0.0
+    elif rule == PODANI:
         own, others = a.extra[t, i], b.extra[t][start:]
         for j in range(size):
             top[j] += w * scaled(abs(x - y[j]) - (own + others[j]), 0.0, slope)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gowerlab.distances.index import Index
+from gowerlab.distances.index import Index, split
 from gowerlab.distances.kernels import (
     BLOCK,
     NEIGHBOUR_WINDOW,
@@ -13,6 +13,7 @@ from gowerlab.distances.kernels import (
     Model,
     Rows,
     block_distances,
+    least_of,
     qualifies,
     scaled,
     workspace,
@@ -21,6 +22,10 @@ from gowerlab.parallel import Progress, inner_kernel, kernel, over_rows
 
 EXCLUDED = 2.0
 """Stands in a search for the 1 of a pair that fails the conditional step, so that it ranks last."""
+
+
+_CACHED_GROUPS = 30_000
+_PROBES = 16
 
 
 class Found(NamedTuple):
@@ -91,7 +96,12 @@ def _run(
     model = model._replace(excluded=EXCLUDED)
     n, groups, nodes = len(queries.limit), len(index.group), len(index.nodes)
 
-    def task(start: int, stop: int) -> int:
+    # Similar queries visit the same leaves, which are then still in the cache.
+    order = np.arange(n)
+    if groups > _CACHED_GROUPS and nodes > 1:
+        split(model, queries, order)
+
+    def search(which: np.ndarray) -> int:
         scratch = Scratch(
             workspace(),
             np.empty(BLOCK),
@@ -101,34 +111,33 @@ def _run(
             np.empty(nodes + 1, np.int64),
             np.empty(nodes + 1),
         )
-        return _search(model, queries, start, stop, index, request, scratch, found)
+        return _search(model, queries, which, index, request, scratch, found)
 
-    # The first few queries show how well the bounds prune. Where they hardly do, long blocks
-    # beat short ones. The results are the same either way.
-    probes = min(n, 16) if nodes > 1 else 0
-    visits = task(0, probes) / probes if probes else groups
-    if visits > groups / 4:
-        index = index._replace(leaf=max(index.leaf, 4 * BLOCK))
-    if n > probes:
-        work = (min(4 * visits, groups) + 100) * len(model.rule)
-        over_rows(
-            lambda start, stop: task(start + probes, stop + probes), n - probes, work, progress
-        )
+    # A few queries show how well the bounds prune. Where they hardly do, long blocks beat short
+    # ones. The results are the same either way.
+    visits = groups
+    if nodes > 1 and n > 16 * _PROBES:
+        probes = np.arange(0, n, n // _PROBES)
+        visits = search(probes) // len(probes)
+        if visits > groups / 4:
+            index = index._replace(leaf=4 * BLOCK)
+        order = order[~np.isin(order, probes)]
+    work = (min(4 * visits, groups) + 100) * len(model.rule)
+    over_rows(lambda start, stop: search(order[start:stop]), len(order), work, progress)
 
 
 @kernel
 def _search(
     model: Model,
     queries: Rows,
-    start: int,
-    stop: int,
+    which: np.ndarray,
     index: Index,
     request: Request,
     scratch: Scratch,
     found: Found,
 ) -> int:
     visits = 0
-    for i in range(start, stop):
+    for i in which:
         count, visited = _candidates(model, queries, i, index, request, scratch)
         visits += visited
         groups, distances = scratch.groups[:count], scratch.distances[:count]
@@ -169,16 +178,16 @@ def _candidates(
         for start in range(first, end, BLOCK):
             block = scratch.block[: min(BLOCK, end - start)]
             block_distances(model, queries, i, index.rows, start, scratch.work, block)
-            within = 0
-            for j in range(len(block)):
-                within += block[j] <= reach
-            for j in range(len(block) if within else 0):
+            least = least_of(block)
+            if len(best) == 1 and least + TIE < reach:
+                reach = least + TIE
+            for j in range(len(block) if least <= reach else 0):
                 if block[j] <= reach:
                     group = index.group[start + j]
                     scratch.groups[count], scratch.distances[count] = group, block[j]
                     count += 1
                     _keep_best(best, block[j], index.starts[group + 1] - index.starts[group])
-                    reach = min(best[-1], request.furthest) + TIE
+                    reach = min(reach, best[-1] + TIE)
     kept = 0
     for c in range(count):
         if scratch.distances[c] <= reach:
@@ -250,7 +259,9 @@ def _draw(
     """A race of exponential times, which the order of the candidates cannot affect."""
     earliest = np.inf
     for c in range(len(groups)):
-        time = -np.log(_uniform(request.keys[i], groups[c])) / request.mass[groups[c]]
+        time = 0.0
+        if len(groups) > 1:
+            time = -np.log(_uniform(request.keys[i], groups[c])) / request.mass[groups[c]]
         if time < earliest:
             earliest = time
             found.drawn_group[i], found.drawn_distance[i] = groups[c], distances[c]

@@ -52,7 +52,8 @@ def observed(values: np.ndarray) -> np.ndarray:
 
 def span(values: np.ndarray) -> float:
     """The range of the observed values, or 0 if there are none."""
-    return float(np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values)))
+    extent = float(np.fmax.reduce(values) - np.fmin.reduce(values))
+    return extent if extent > 0 else 0.0
 
 
 def by_code(table: np.ndarray, codes: np.ndarray, for_gap: float = np.nan) -> np.ndarray:

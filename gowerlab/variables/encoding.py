@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,11 @@ class Encoded:
 
     values: np.ndarray
     labels: Sequence[Hashable] = ()
+
+    @cached_property
+    def largest(self) -> float:
+        """The largest absolute value; NaN if there is none."""
+        return np.fmax.reduce(np.abs(self.values))
 
 
 def encode(column: pd.Series, variable: Variable, known: Sequence[Hashable] = ()) -> Encoded:

@@ -43,6 +43,8 @@ def guess(column: pd.Series) -> tuple[Variable, str | None]:
     if is_time(column):
         return Numeric(), None
     if column.dtype.kind in "iuf" or pd.api.types.infer_dtype(column) in _NUMBER_TYPES:
+        if column.dtype.kind == "f" and (column.iloc[:100] % 1 > 0).any():
+            return Numeric(), None
         return _guess_numbers(column.dropna().to_numpy(dtype=float), str(column.name))
     labels = factorize(column)[1]
     if _names_rows(str(column.name), len(labels), count):

@@ -1,0 +1,23 @@
+"""Run benchmarks: `make bench ARGS="matrix hotdeck"`, or all of them with no ARGS."""
+
+import argparse
+from collections.abc import Callable
+
+from benchmarks import browser, engine, shapes
+
+_EACH: list[Callable[..., None]] = [
+    *(engine.matrix, engine.hotdeck, engine.imputation, engine.properness),
+    *(engine.studies, engine.regression, engine.reading, shapes.shapes),
+    *(browser.pages, browser.launch, browser.memory),
+]
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in _EACH}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; pages=ROWS:SHAPE picks a table"
+    )
+    for request in parser.parse_args().names or BENCHMARKS:
+        name, *arguments = request.split("=")
+        print(f"\n## {name}")
+        BENCHMARKS[name](*arguments)

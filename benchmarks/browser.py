@@ -1,0 +1,106 @@
+"""The pages, timed in Chromium from a click to the end of the answer."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import psutil
+from playwright.sync_api import Page
+
+from benchmarks.tables import make_table, with_target
+from tests.browser.driver import chromium, server, settle, upload
+
+PAGES = ("Contributions", "Variants", "Clustering", "Hot deck", "Studies", "Regression")
+QUIET = 300
+SIGN_OF_LIFE = '[data-testid="stAlert"], [data-testid="stSpinner"], [data-testid="stProgress"]'
+
+
+def answer(page: Page, act: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    act()
+    settle(page, QUIET)
+    assert not page.get_by_test_id("stException").count()
+    return time.perf_counter() - start - QUIET / 1000
+
+
+def open_page(page: Page, title: str, first_sign: dict[str, float]) -> None:
+    start = time.perf_counter()
+    page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+    page.get_by_role("heading", name=title, exact=True).wait_for()
+    page.get_by_test_id("stMain").locator(SIGN_OF_LIFE).first.wait_for()
+    first_sign[title] = time.perf_counter() - start
+
+
+def time_pages(page: Page) -> pd.DataFrame:
+    first_sign: dict[str, float] = {}
+    opened, changed = {}, {}
+    for title, distance in zip(PAGES, ["iqr", "range-knn"] * 3, strict=True):
+        opened[title] = answer(page, partial(open_page, page, title, first_sign))
+        if title == "Variants":  # another sample, so that everything is measured again
+            page.get_by_text("Choose the distances").click()
+            page.get_by_label("Seed", exact=True).fill("1")
+            changed[title] = answer(page, partial(page.keyboard.press, "Enter"))
+        elif title != "Studies":
+            page.get_by_role("combobox", name="Active distance").fill(
+                distance + "-kde1" * (title == "Clustering")
+            )
+            changed[title] = answer(page, page.get_by_role("option").first.click)
+    return pd.DataFrame({"first sign": first_sign, "opened": opened, "control changed": changed})
+
+
+def pages(cases: str = "100:mixed,5000:gappy,100000:gappy,1000000:gappy") -> None:
+    """`cases` lists rows:shape."""
+    with tempfile.TemporaryDirectory() as folder, server() as (url, _), chromium() as browser:
+        for case in ["200:gappy", *cases.split(",")]:  # the first loads every module
+            n, shape = case.split(":")
+            path = Path(folder) / "table.csv"
+            with_target(make_table(int(n), shape)).to_csv(path, index=False, float_format="%.6g")
+            page = browser.new_page(viewport={"width": 1280, "height": 800})
+            page.set_default_timeout(120_000)
+            page.goto(url)
+            settle(page)
+            uploaded = answer(page, partial(upload, page, path)) - 0.6
+            times = time_pages(page)
+            if case != "200:gappy":
+                print(
+                    f"\n{int(n):,} rows, {shape}: uploaded in {uploaded:.1f} s\n{times.round(2).to_string()}",
+                    flush=True,
+                )
+            page.close()
+
+
+def launch() -> None:
+    with tempfile.TemporaryDirectory() as cache, chromium() as browser:
+        for name in "First launch ever", "Launch":
+            page, start = browser.new_page(), time.perf_counter()
+            with server(env=os.environ | {"NUMBA_CACHE_DIR": cache}) as (url, _):
+                page.goto(f"{url}/contributions")
+                page.locator(".js-plotly-plot").first.wait_for(timeout=120_000)
+                print(f"{name}, to the first chart: {time.perf_counter() - start:.1f} s")
+                settle(page)
+
+
+def memory() -> None:
+    """The server's memory as visitors come, work on 100,000 rows, and go."""
+    with tempfile.TemporaryDirectory() as folder, server() as (url, pid), chromium() as browser:
+        for visit in range(1, 61):
+            path = Path(folder) / "table.csv"
+            with_target(make_table(100_000, seed=visit)).to_csv(
+                path, index=False, float_format="%.6g"
+            )
+            page = browser.new_page()
+            page.goto(url)
+            settle(page)
+            upload(page, path)
+            for title in "Contributions", "Hot deck":
+                answer(page, partial(open_page, page, title, {}))
+            page.close()
+            if visit % 10 == 0:
+                print(
+                    f"After {visit} visitors: {psutil.Process(pid).memory_info().rss / 1e9:.2f} GB",
+                    flush=True,
+                )

@@ -1,0 +1,56 @@
+"""Every public function on tables of every shape and size, to find the worst gap."""
+
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+import gowerlab as gl
+from benchmarks.tables import SHAPES, make_table, with_target
+
+SIZES = (100, 10_000, 1_000_000)
+
+
+def calls(table: pd.DataFrame) -> dict[str, Callable[[], Any]]:
+    """With a million rows, what costs n² is given a sample, or left out where it takes none."""
+    variables, full = gl.infer_variables(table), with_target(table)
+    known = full.dropna(subset="y")
+    small = len(table) <= 10_000
+    every = {
+        "infer_variables": lambda: gl.infer_variables(table),
+        "pdist": lambda: gl.pdist(table, variables),
+        "cdist (100 new)": lambda: gl.cdist(table.iloc[:100], table, variables),
+        "nearest (1,000 new)": lambda: gl.nearest(table.iloc[:1000], table, variables, k=5),
+        "contributions": lambda: gl.contributions(table, variables, sample=None if small else 5000),
+        "explain_pair": lambda: gl.explain_pair(table, 0, 1, variables),
+        "balance_weights": lambda: gl.balance_weights(table, variables),
+        "cluster": lambda: gl.cluster(table, variables, max_rows=10_000),
+        "make_gaps": lambda: gl.make_gaps(table),
+        "impute": lambda: gl.impute(full, variables | {"y": gl.Numeric()}),
+        "hotdeck": lambda: gl.hotdeck(full, "y", variables),
+        "compare_imputations": lambda: gl.compare_imputations(
+            table, variables, rate=0.05, sample=2000
+        ),
+        "compare_distances": lambda: gl.compare_distances(
+            full, "y", variables, repeats=30, sample_size=1000
+        ),
+        "DistanceRegressor": lambda: gl.DistanceRegressor(variables).fit(known, known["y"]),
+    }
+    return {name: call for name, call in every.items() if small or name != "pdist"}
+
+
+def shapes() -> None:
+    warnings.simplefilter("ignore", gl.GowerLabWarning)
+    for call in calls(make_table(100)).values():
+        call()
+    for n in SIZES:
+        times: dict[str, dict[str, float]] = {}
+        # A million rows of 200 columns is over the limit on cells.
+        for shape in [shape for shape in SHAPES if n <= 10_000 or shape != "wide"]:
+            for name, call in calls(make_table(n, shape)).items():
+                start = time.perf_counter()
+                call()
+                times.setdefault(shape, {})[name] = time.perf_counter() - start
+        print(f"\nSeconds at {n:,} rows\n{pd.DataFrame(times).round(2).to_string()}", flush=True)
