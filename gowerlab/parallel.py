@@ -4,6 +4,8 @@ import inspect
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +14,7 @@ import joblib
 import numba
 import numpy as np
 from numba.extending import is_jitted
+from threadpoolctl import ThreadpoolController
 
 Progress = Callable[[float], None] | None
 """Called with the share of the work that is done. It may raise to cancel the rest."""
@@ -79,6 +82,16 @@ def over_rows(
         return results
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """For many small matrix products, where BLAS's own threads only wait for each other."""
+    return _libraries().limit(limits=1, user_api="blas")
 
 
 def part_of(progress: Progress, step: int, steps: int) -> Progress:

@@ -7,6 +7,7 @@ import streamlit as st
 import gowerlab as gl
 from gowerlab.dashboard import controls, deck_views, files, filters, show, workspace
 from gowerlab.dashboard.computing import compute, written_as
+from gowerlab.distances.fitting import encode_all
 from gowerlab.export.python_script import loading
 from gowerlab.findings import hotdeck as findings
 from gowerlab.imputation.diagnostics import unlike_donors
@@ -118,6 +119,12 @@ matching = {
 with st.expander("Rules for donors, filters and a second file"):
     rules = donor_rules()
 
+compute(
+    "Checking the targets",
+    encode_all,
+    source.table,
+    {name: source.type_of(name) for name in targets},
+)
 table, hides = data.table, False
 if source is data and targets:
     with st.container(horizontal=True, vertical_alignment="center"):

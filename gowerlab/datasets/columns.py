@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from gowerlab.datasets import codes as gap_codes
-from gowerlab.datasets.dates import LAST_SHORT_YEAR, has_short_year, looks_like_date, read_dates
+from gowerlab.datasets.dates import (
+    LAST_SHORT_YEAR,
+    are_school_years,
+    has_short_year,
+    looks_like_date,
+    read_dates,
+)
 from gowerlab.datasets.labels import read_labels, tidy
 from gowerlab.datasets.numerals import NO_VALUE, read_numbers
 from gowerlab.datasets.options import Decision, ReadOptions
@@ -80,12 +86,18 @@ class TextColumn:
             exact = np.unique(self.codes[stored])
             self.readings.by_mark[","][exact] = self.readings.by_mark["."][exact]
         self.decisions: list[Decision] = []
+        self._find_gaps(None)
+
+    def _find_gaps(self, mark: str | None) -> None:
+        """`mark` decides whether 99,000 is the code 99."""
         self.declared = {
-            option: gap_codes.matches(options.of(option, name, ()), self.texts, self._any_reading())
+            option: gap_codes.matches(
+                self.options.of(option, self.name, ()), self.texts, self.readings.under(mark)
+            )
             for option in ("missing", "not_applicable")
         }
         self.gap = (self.texts == "").to_numpy() | np.logical_or(*self.declared.values())
-        self.no_value = np.zeros(len(distinct), bool)
+        self.no_value = np.zeros(len(self.texts), bool)
         words = ~self.readings.is_number & ~self.gap
         self.no_value[words] = self.texts[words].str.lower().isin(NO_VALUE).to_numpy()
         self.answered = ~self.gap & ~self.no_value
@@ -99,6 +111,8 @@ class TextColumn:
     def read(self, file_mark: str | None = None, kind: str | None = None) -> Column:
         """`file_mark` is the decimal mark that the rest of the file suggests."""
         kind = self.options.of("read_as", self.name, kind)
+        if (self.options.of("decimal", self.name) or self.settled_mark() or file_mark) == ",":
+            self._find_gaps(",")
         values = None
         if kind == "number" or (kind is None and self._is_numeric()):
             values = self._numbers(file_mark, forced=kind is not None)
@@ -138,6 +152,9 @@ class TextColumn:
             example = quote(whole[is_code].iloc[0])
             self._note(f"Read as text, so that {example} keeps every digit.", "read_as", "text")
             return False
+        # Accountants write a loss as (5) or 5-, but a column of nothing else is labels.
+        if self.texts[numbers].iloc[:1000].str.fullmatch(r"\([0-9]+\)|[0-9]+-").all():
+            return False
         strays = self.answered & ~numbers
         if self._cells(strays) > max(2, 0.2 * self._cells(self.answered)) and numbers.sum() <= 10:
             message = f"Read as labels, since not all are numbers: {self._name_cells(strays)}."
@@ -160,7 +177,10 @@ class TextColumn:
             mark = "." if mark == "plain" else mark
             message = f"{quote(example)} has two readings; the decimal mark is taken to be a {MARK_NAMES[mark]}, as in the file's other numbers or its separator."
             self._note(message, "decimal", mark, "check")
-        elif chosen or own == "," or (own and twofold.any() and "," in example):
+        elif not chosen and example and str(own) not in example:
+            message = f"The decimal mark is a {MARK_NAMES[str(own)]}, so {quote(example)} is read as {self.readings.under(own)[twofold][0]:.0f}."
+            self._note(message, "decimal", own, "check")
+        elif chosen or own == ",":
             self._note(f"The decimal mark is a {MARK_NAMES[str(mark)]}.", "decimal", mark)
         values = np.where(self.answered, self.readings.by_mark["," if mark == "," else "."], np.nan)
         units = self.readings.units
@@ -176,6 +196,8 @@ class TextColumn:
 
     def _is_dates(self) -> bool:
         first = np.flatnonzero(self.answered)[:200]
+        if are_school_years(self.texts.iloc[first]):
+            return False
         shaped = first[looks_like_date(self.texts.iloc[first])]
         if 2 * self.counts[shaped].sum() <= self.counts[first].sum():
             return False
@@ -246,10 +268,6 @@ class TextColumn:
                 (kind, "text"),
             )
         return forced
-
-    def _any_reading(self) -> np.ndarray:
-        point, comma = self.readings.by_mark.values()
-        return np.where(np.isnan(point), comma, point)
 
     def _cells(self, which: np.ndarray) -> int:
         return int(self.counts[which & self.answered].sum())

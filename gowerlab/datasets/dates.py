@@ -1,17 +1,23 @@
 """Dates as people write them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?)?"
-_TIME = r"(?:,? |T)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([AaPp][Mm])?(?: UTC)?"
+_TIME = r"(?:,? |T|:)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([AaPp][Mm])?(?: UTC)?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
-    r"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?[A-Za-z]{3,9}[.,]?[-/ ]?(?:\d{4}|\d\d)"
-    r"|[A-Za-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|[A-Za-z]{3,9}[- ]\d{4}|\d{4}-(?:0\d|1[0-2])"
+    r"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?MONTH[.,]?[-/ ]?(?:\d{4}|\d\d)"
+    r"|MONTH\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|MONTH[- ]\d{4}|\d{4}-(?:0\d|1[0-2])"
+)
+_MONTH = (
+    r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
-_WRITTEN = rf"{_WEEKDAY}({_DAY})(?:{_TIME})?"
+_WRITTEN = rf"{_WEEKDAY}({_DAY.replace('MONTH', _MONTH)})(?:{_TIME})?"
 _CLEAR = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %Y", "%Y %m")
 _ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
 
@@ -21,6 +27,13 @@ LAST_SHORT_YEAR = 2039
 
 def looks_like_date(texts: pd.Series) -> np.ndarray:
     return texts.str.fullmatch(f"{_ISO}|{_WRITTEN}").to_numpy(dtype=bool)
+
+
+def are_school_years(texts: pd.Series) -> bool:
+    """2009-10 and 2010-11 are not October and November."""
+    return all(
+        re.fullmatch(r"\d{4}-\d\d", t) and (int(t[:4]) + 1) % 100 == int(t[5:]) for t in texts
+    )
 
 
 def has_short_year(texts: pd.Series) -> bool:

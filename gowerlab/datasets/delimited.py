@@ -16,7 +16,7 @@ import pyarrow.csv
 from gowerlab.datasets import limits
 from gowerlab.datasets.grid import Grid
 from gowerlab.datasets.options import ENCODINGS, Decision, ReadOptions
-from gowerlab.errors import GowerLabError, quote
+from gowerlab.errors import GowerLabError, listing, quote
 
 SEPARATOR_NAMES = {
     ",": "commas",
@@ -28,6 +28,8 @@ SEPARATOR_NAMES = {
 }
 
 _HEAD = 200_000
+_CHECKED = 10_000_000
+_MOST_RAGGED = 250_000
 
 csv.field_size_limit(limits.FILE_BYTES)
 
@@ -49,21 +51,41 @@ def read_delimited(
         separator = _separator(text, suffix)
     grid = _split(text, separator or "\x1f", first_row)
     return grid, [
-        Decision(f"The text is read as {encoding}.", "encoding", encoding, choices=ENCODINGS),
+        _on_encoding(text, encoding, guessed=options.encoding is None),
         Decision(f"Cells are separated by {SEPARATOR_NAMES[separator]}.", "separator", separator),
     ]
 
 
 def _encoding(content: bytes) -> str:
     # chardet reads a limited stretch, so it starts where there is first something to go by.
-    first = 0 if content.isascii() else int((np.frombuffer(content, np.uint8) > 127).argmax())
-    stretch = content[max(first - 1000, 0) // 2 * 2 :][:_HEAD]
-    encoding = chardet.detect(stretch, include_encodings=("ascii", *ENCODINGS), compat_names=False)[
-        "encoding"
-    ]
-    if encoding is None:
-        raise GowerLabError("The file is not text. Check that its name has the right ending.")
-    return "utf-8" if encoding == "ascii" else encoding
+    start = max(_first_non_ascii(content) - 1000, 0) // 2 * 2
+    stretch = content[start : start + _HEAD]
+    guesses = chardet.detect_all(
+        stretch, ignore_threshold=True, include_encodings=("ascii", *ENCODINGS), compat_names=False
+    )
+    # A few accents often fit two Windows encodings about equally, and the Western one is commonest.
+    best = max(
+        guesses, key=lambda guess: guess["confidence"] * (2 if guess["encoding"] == "cp1252" else 1)
+    )
+    return "utf-8" if best["encoding"] in ("ascii", None) else str(best["encoding"])
+
+
+def _on_encoding(text: bytes, encoding: str, guessed: bool) -> Decision:
+    """The Windows encodings can be told apart only by how the words look, so show some."""
+    message, unsure = f"The text is read as {encoding}.", guessed and encoding.startswith("cp")
+    if unsure:
+        start = max(_first_non_ascii(text) - 50, 0)
+        words = re.findall(
+            r"\w*[^\x00-\x7f][^\s,;|\"]*", text[start : start + 20_000].decode(errors="ignore")
+        )
+        message += f" Check that these look right: {listing(list(dict.fromkeys(words))[:4])}."
+    return Decision(
+        message, "encoding", encoding, status="check" if unsure else "done", choices=ENCODINGS
+    )
+
+
+def _first_non_ascii(content: bytes) -> int:
+    return 0 if content.isascii() else int((np.frombuffer(content, np.uint8) > 127).argmax())
 
 
 def _as_utf8(content: bytes, encoding: str) -> bytes:
@@ -72,7 +94,8 @@ def _as_utf8(content: bytes, encoding: str) -> bytes:
         text = content if same else content.decode(encoding).removeprefix("\ufeff").encode()
     except (UnicodeError, LookupError) as error:
         raise GowerLabError(
-            f"The file cannot be read as {encoding} ({error}). Save it as UTF-8, or give its encoding."
+            f"The file is not text in {encoding} ({error}). Check that its name has the right "
+            "ending, and save it as UTF-8 or give its encoding."
         ) from error
     if b"\0" in text:
         raise GowerLabError("The file holds zero bytes, so it is damaged or is not text.")
@@ -112,18 +135,21 @@ def _split(text: bytes, separator: str, first_row: int) -> Grid:
     except pa.ArrowInvalid as error:
         _check_quotes(text, separator, first_row)
         raise GowerLabError(
-            f"A row is longer than 4 MB or has more than {limits.COLUMNS:,} cells."
+            f"The rows are past a limit: 4 MB or {limits.COLUMNS:,} cells in one row, or {_MOST_RAGGED:,} rows "
+            "with another number of cells than the rest."
         ) from error
     rows = len(table) + len(ragged)
-    if quoted:
-        last = text.rfind(ending, 0, -1) + 1 if rows == lines else 0
-        _check_quotes(text[last:], separator, first_row + (rows - 1 if last else 0))
+    last = text.rfind(ending, 0, len(text) - 3) + 1
+    if quoted and (rows != lines or len(text) < _CHECKED):
+        _check_quotes(text, separator, first_row)
+    elif quoted:  # no cell spans lines, so only the last can be left open
+        _check_quotes(text[last:], separator, first_row + rows - 1)
     columns, widths = table.columns, np.full(rows, width)
     if ragged:
         widths[list(ragged)] = [len(cells) for cells in ragged.values()]
         limits.check_shape(min(rows, limits.ROWS), widths.max())
         columns = _with_ragged_rows(columns, ragged)
-    return Grid(columns, widths, first_row=first_row)
+    return Grid(columns, widths, first_row=first_row, starts_quoted=text[last : last + 1] == b'"')
 
 
 def _parse(
@@ -134,7 +160,7 @@ def _parse(
     ragged: dict[int, list[str]] = {}
 
     def set_aside(row: Any) -> str:
-        if row.actual_columns > limits.COLUMNS:
+        if row.actual_columns > limits.COLUMNS or len(ragged) >= _MOST_RAGGED:
             return "error"
         ragged[row.number - 1] = next(csv.reader([row.text], delimiter=separator), [])
         return "skip"

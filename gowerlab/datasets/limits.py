@@ -14,7 +14,7 @@ READER_SECONDS = 120
 def check_size(size: int) -> None:
     if size > FILE_BYTES:
         raise GowerLabError(
-            f"The file is {size / 2**20:,.0f} MB, and the limit is {FILE_BYTES / 2**20:,.0f} MB. "
+            f"The file is larger than the limit of {FILE_BYTES / 2**20:,.0f} MB. "
             "Save fewer rows or columns, or save it as Parquet."
         )
 

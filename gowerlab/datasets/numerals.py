@@ -66,6 +66,11 @@ class Readings:
     def is_number(self) -> np.ndarray:
         return ~(np.isnan(self.by_mark["."]) & np.isnan(self.by_mark[","]))
 
+    def under(self, mark: str | None) -> np.ndarray:
+        """The values under this mark, or where that gives none, under the other."""
+        first, second = (self.by_mark[m] for m in (",." if mark == "," else ".,"))
+        return np.where(np.isnan(first), second, first)
+
     def only(self, mark: str) -> np.ndarray:
         """The texts that are a number under this mark and no other."""
         return ~np.isnan(self.by_mark[mark]) & np.isnan(self.by_mark["," if mark == "." else "."])
@@ -96,10 +101,12 @@ def read_numbers(texts: pd.Series) -> Readings:
     return Readings({".": point, ",": comma}, units)
 
 
-def is_number(cells: list[str]) -> np.ndarray:
-    return read_numbers(
-        pd.Series(cells, dtype="str").str.replace("[\xa0\u202f]", " ", regex=True)
-    ).is_number
+def read_cells(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A few trimmed cells' values under either decimal mark, and which of the cells are words."""
+    texts = pd.Series(cells.ravel(), dtype="str").str.replace("[\xa0\u202f]", " ", regex=True)
+    values = read_numbers(texts).under(".").reshape(cells.shape)
+    no_value = texts.str.lower().isin(["", *NO_VALUE]).to_numpy().reshape(cells.shape)
+    return values, np.isnan(values) & ~no_value
 
 
 def _floats(texts: pd.Series) -> np.ndarray:

@@ -19,7 +19,7 @@ from gowerlab.datasets.columns import Column, PlainColumn, TextColumn
 from gowerlab.datasets.dataset import Dataset
 from gowerlab.datasets.delimited import read_delimited
 from gowerlab.datasets.grid import Grid
-from gowerlab.datasets.layout import ROW_NAMES, find_table, unique_names
+from gowerlab.datasets.layout import ROW_NAMES, Layout, OneColumnError, find_table, unique_names
 from gowerlab.datasets.numerals import plain_numbers
 from gowerlab.datasets.options import PER_COLUMN, Decision, ReadOptions, read_options
 from gowerlab.datasets.typed_columns import read_typed
@@ -35,7 +35,7 @@ SUFFIXES = DELIMITED + WORKBOOKS + TYPED
 Source = str | os.PathLike[str] | BinaryIO
 
 _WEIGHT_NAME = re.compile(
-    r"(?i)(survey|sampl(e|ing)|design|person|household|final)[ _.]?(weight|wgt|wt)s?|pweight|wgt"
+    r"(?i)(survey|sampl(e|ing)|design|person|household|final)[ _.]?(weight|wgt|wt)s?|pweight"
 )
 
 
@@ -91,7 +91,15 @@ def _dataset(content: bytes, name: str, options: ReadOptions, digest: Future[str
     elif suffix in SUFFIXES:
         reader = read_workbook if suffix in WORKBOOKS else read_delimited
         grid, decisions = reader(content, suffix, options)
-        original, columns = _type_grid(grid, options, decisions)
+        try:
+            layout = find_table(grid, options)
+        except OneColumnError:
+            if options.separator is not None:
+                raise
+            grid, decisions = reader(content, suffix, replace(options, separator=""))
+            decisions[-1] = replace(decisions[-1], status="check")
+            layout = find_table(grid, options)
+        original, columns = _type_grid(grid, layout, options, decisions)
     else:
         raise GowerLabError(
             f"Files that end in {quote(suffix)} cannot be read. Save it as one of {', '.join(SUFFIXES)}."
@@ -151,9 +159,8 @@ def _questions(data: Dataset) -> list[str]:
 
 
 def _type_grid(
-    grid: Grid, options: ReadOptions, decisions: list[Decision]
+    grid: Grid, layout: Layout, options: ReadOptions, decisions: list[Decision]
 ) -> tuple[pd.DataFrame, dict[str, Column]]:
-    layout = find_table(grid, options)
     rows = layout.rows
 
     def prepare(name: str) -> tuple[pd.Series, TextColumn | PlainColumn]:
@@ -173,11 +180,16 @@ def _type_grid(
         cells, texts = zip(*pool.map(prepare, layout.columns), strict=True)
         marks = {text.settled_mark() for text in texts} - {None}
         # A file parted by commas or tabs has decimal points unless it shows otherwise.
-        semicolons = any(d.option == "separator" and d.value == ";" for d in decisions)
-        mark = marks.pop() if len(marks) == 1 else None if marks or semicolons else "plain"
+        separator = next((d.value for d in decisions if d.option == "separator"), None)
+        mark = marks.pop() if len(marks) == 1 else None if marks or separator == ";" else "plain"
         columns = dict(
             zip(layout.columns, pool.map(lambda text: text.read(mark), texts), strict=True)
         )
+    for column in columns.values() if separator == "," and not options.decimal else ():
+        # In such a file, "1,2" is as often a list of two answers.
+        column.decisions = [
+            replace(d, status="check") if d.value == "," else d for d in column.decisions
+        ]
     decisions += layout.decisions
     return pd.DataFrame(dict(zip(layout.columns, cells, strict=True)), copy=False), columns
 

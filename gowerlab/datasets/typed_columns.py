@@ -1,11 +1,13 @@
 """Columns from files that store types: SPSS, Stata, SAS and Parquet."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from gowerlab.datasets import codes as gap_codes
 from gowerlab.datasets.columns import Column, TextColumn, whole_if_possible
@@ -14,6 +16,9 @@ from gowerlab.datasets.options import Decision, ReadOptions
 from gowerlab.errors import listing
 from gowerlab.variables.encoding import is_time
 from gowerlab.variables.types import Nominal, Numeric, Ordinal
+
+_GAPS = ("missing", "not_applicable")
+_SPSS_EPOCH = np.datetime64("1582-10-14", "s")
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ def read_typed(name: str, cells: pd.Series, declared: Declared, options: ReadOpt
             declared = Declared(labels, measure="ordinal")
         cells = cells.astype(object).infer_objects()
     if is_time(cells):
-        return Column(_times(cells).rename(name))
+        return _dates(name, _times(cells), declared, options)
     held = pd.api.types.infer_dtype(cells)
     if cells.dtype == object and (
         held == "decimal" or (held == "integer" and cells.dropna().abs().max() < 2**53)
@@ -40,7 +45,12 @@ def read_typed(name: str, cells: pd.Series, declared: Declared, options: ReadOpt
         cells = cells.astype(float)
     options = _with_declared_codes(name, cells, declared, options)
     observed = cells.dropna().unique() if declared.labels else []
-    answers = [v for v in observed if not _is_code(name, v, declared, options)]
+    gaps = [
+        v
+        for option in _GAPS
+        for v in _coded(name, [*declared.labels, *observed], declared, options, option)
+    ]
+    answers = [value for value in observed if value not in gaps]
     fully_labelled = bool(answers) and all(value in declared.labels for value in answers)
     by_label = fully_labelled or (
         declared.labels and declared.measure in ("nominal", "ordinal") and len(answers) <= 30
@@ -52,6 +62,35 @@ def read_typed(name: str, cells: pd.Series, declared: Declared, options: ReadOpt
     if exact and kind != "text" and (kind == "number" or not by_label):
         return _numbers(name, cells, declared, options)
     return _labelled(name, cells, declared, options)
+
+
+def _dates(name: str, dates: pd.Series, declared: Declared, options: ReadOptions) -> Column:
+    """SPSS declares a date's missing codes in seconds; a user gives them as dates."""
+    column = Column(dates.rename(name))
+    if dates.dtype.kind != "M":
+        return column
+    own = np.zeros(len(dates), bool)
+    for ends in declared.missing:
+        low, high = (
+            _SPSS_EPOCH + int(np.clip(end, -1e11, 1e11))
+            if isinstance(end, float | int)
+            else np.datetime64(end)
+            for end in ends
+        )
+        own |= dates.between(low.astype("M8[D]"), high).to_numpy()
+    for option in _GAPS:
+        given = options.of(
+            option, name, dates[own].astype("str").unique().tolist() if option == "missing" else []
+        )
+        found = dates.isin(
+            pd.to_datetime(
+                [str(code) for code in given], format="ISO8601", errors="coerce"
+            ).dropna()
+        ).to_numpy()
+        column.decisions += gap_codes.declared(name, option, given, found.sum())
+        column.values = column.values.mask(found)
+        column.not_applicable = found if option == "not_applicable" and found.any() else None
+    return column
 
 
 def _times(cells: pd.Series) -> pd.Series:
@@ -79,26 +118,30 @@ def _with_declared_codes(
     return options.overriding("missing", missing, name).overriding("not_applicable", skipped, name)
 
 
-def _is_code(name: str, value: Any, declared: Declared, options: ReadOptions, *which: str) -> bool:
-    codes = [
-        _text(c)
-        for option in which or ("missing", "not_applicable")
-        for c in options.of(option, name, ())
-    ]
-    return _text(value) in codes or declared.labels.get(value) in codes
+def _coded(
+    name: str, values: Iterable[Any], declared: Declared, options: ReadOptions, option: str
+) -> list[Any]:
+    """The values that an option names: by themselves, or failing that by their label."""
+    by_text = {label: value for value, label in declared.labels.items()} | {
+        _text(v): v for v in values
+    }
+    return [by_text[_text(code)] for code in options.of(option, name, ()) if _text(code) in by_text]
 
 
 def _numbers(name: str, cells: pd.Series, declared: Declared, options: ReadOptions) -> Column:
     if cells.dtype == np.float32:  # 0.1 as it was typed, not as 0.10000000149
-        cells = (
-            cells.astype("float32[pyarrow]").astype("string[pyarrow]").astype("float64[pyarrow]")
+        cells = pd.Series(
+            pa.array(cells).cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
         )
     values = cells.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    labels = cells.map(declared.labels) if declared.labels else cells.iloc[:0].reindex(cells.index)
+
     column = Column(cells)
     for option in "not_applicable", "missing":
         given = options.of(option, name, ())
-        found = gap_codes.matches(given, labels, values) & ~np.isnan(values)
+        codes = pd.Series(
+            [*given, *_coded(name, declared.labels, declared, options, option)], dtype=object
+        )
+        found = np.isin(values, pd.to_numeric(codes, errors="coerce"))
         column.decisions += gap_codes.declared(name, option, given, found.sum())
         values[found] = np.nan
         if option == "not_applicable" and found.any():
@@ -142,8 +185,8 @@ def _labelled(name: str, cells: pd.Series, declared: Declared, options: ReadOpti
         v: f"{n} ({_text(v)})" if repeats[n] > 1 else n for v, n in zip(values, names, strict=True)
     }
     gaps = {
-        option: [labels[v] for v in values if _is_code(name, v, declared, options, option)]
-        for option in ("missing", "not_applicable")
+        option: [labels[v] for v in _coded(name, values, declared, options, option) if v in labels]
+        for option in _GAPS
     }
     for option, found in gaps.items():
         options = options.overriding(option, found, name)

@@ -56,11 +56,15 @@ def statistical(file: io.BytesIO, suffix: str, sheet: str | None, most: dict[str
         ".sas7bdat": pyreadstat.read_sas7bdat,
         ".xpt": pyreadstat.read_xport,
     }
+    if suffix == ".xpt" and len(file.getbuffer()) % 80:
+        raise ValueError("it ends in the middle of a record")
     _, meta = readers[suffix](file, metadataonly=True)
     check(most, meta.number_rows or 0, meta.number_columns)
     file.seek(0)
     # For Stata and SAS, user_missing would turn some missing cells into numbers.
     table, meta = readers[suffix](file, **({"user_missing": True} if "sav" in suffix else {}))
+    single = [name for name, kind in meta.readstat_variable_types.items() if kind == "float"]
+    table = table.astype({name: "float32" for name in single if table[name].dtype.kind == "f"})
     declared = {
         name: {
             "labels": meta.variable_value_labels.get(name, {}),

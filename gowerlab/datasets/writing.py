@@ -3,12 +3,14 @@
 import datetime
 import io
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xlsxwriter
 
+from gowerlab.datasets.columns import whole_if_possible
 from gowerlab.datasets.dataset import Dataset
 from gowerlab.datasets.layout import ROW_NAMES
 from gowerlab.datasets.numerals import NO_VALUE, read_numbers
@@ -94,18 +96,30 @@ def _as_values(data: Dataset) -> pd.DataFrame:
     """The original cells, with a text file's numbers and dates as such."""
     if not any(decision.option == "separator" for decision in data.decisions):
         return data.original.apply(
-            lambda cells: cells.mask(cells == "") if cells.dtype == object else cells
+            lambda cells: (
+                cells.mask([isinstance(c, str) and not c for c in cells])
+                if cells.dtype == object
+                else cells
+            )
         )
     columns = {}
     for name, cells in data.original.items():
-        values = data.table[name] if name in data.table else pd.to_numeric(cells)
+        values = (
+            data.table[name]
+            if name in data.table
+            else pd.Series(whole_if_possible(read_numbers(cells.str.strip()).under(".")))
+        )
         cells = cells.mask(cells == "")
         coded = values.isna() & cells.notna()
         if values.dtype == "str":
             values = cells
         elif coded.any():
-            point, comma = read_numbers(cells[coded].str.strip()).by_mark.values()
-            codes = pd.Series(np.where(np.isnan(point), comma, point), cells.index[coded])
+            mark = next(
+                (d.value for d in data.decisions if (d.column, d.option) == (name, "decimal")), "."
+            )
+            codes = pd.Series(
+                read_numbers(cells[coded].str.strip()).under(mark), cells.index[coded]
+            )
             if codes.hasnans or values.dtype.kind == "M":
                 values, codes = values.astype(object), codes.astype(object).fillna(cells[coded])
             values = values.mask(coded, codes)
@@ -145,12 +159,11 @@ def _neutralised(column: pd.Series, decimal: str) -> pd.Series:
     ):
         return column.astype("Int64")
     if column.dtype == object:
-        column = column.map(
-            lambda cell: (
-                _plain_text(cell).replace(".", decimal) if isinstance(cell, float) else cell
-            ),
-            na_action="ignore",
-        )
+        cells = [
+            _plain_text(c).replace(".", decimal) if isinstance(c, float) and c == c else c
+            for c in column
+        ]
+        column = pd.Series(cells, column.index, dtype=object)
     formula = _is_formula(column)
     return (
         column.astype("str").mask(formula, "'" + column.astype("str")) if formula.any() else column
@@ -177,7 +190,7 @@ def _xlsx(table: pd.DataFrame) -> bytes:
             for row, cell in zip((known + 1).tolist(), column.iloc[known].tolist(), strict=True):
                 if isinstance(cell, bool):
                     sheet.write_boolean(row, at, cell)
-                elif isinstance(cell, int | float) and abs(cell) < (
+                elif isinstance(cell, int | float | Decimal) and abs(cell) < (
                     10**15 if isinstance(cell, int) else np.inf
                 ):
                     sheet.write_number(row, at, _Exact(cell))

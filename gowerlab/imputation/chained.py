@@ -9,8 +9,10 @@ makes the imputations proper.
 import numpy as np
 from scipy.spatial import KDTree
 
-from gowerlab.imputation.incomplete import Incomplete
+from gowerlab.errors import check_memory
+from gowerlab.imputation.incomplete import Features, Incomplete
 from gowerlab.imputation.random_donor import impute_random
+from gowerlab.parallel import THREADS, Progress, over_rows
 
 ITERATIONS = 5
 DONORS = 5
@@ -19,9 +21,26 @@ MOST_PREDICTORS = 40
 MOST_DIMENSIONS = 6
 
 
-def impute_chained(data: Incomplete, rng: np.random.Generator) -> np.ndarray:
+def impute_chained(
+    data: Incomplete, m: int, rng: np.random.Generator, progress: Progress = None
+) -> list[np.ndarray]:
+    features = [data.features(t, MOST_LABELS) for t in range(len(data.values))]
+    columns = sum(f.width for f in features)
+    check_memory(
+        24 * THREADS * columns * data.values.shape[1], "Chained equations", "Use fewer variables."
+    )
+    streams = rng.spawn(m)
+
+    def chains(start: int, stop: int) -> list[np.ndarray]:
+        return [_chain(data, features, stream) for stream in streams[start:stop]]
+
+    return [
+        chain for some in over_rows(chains, m, 500 * data.values.size, progress) for chain in some
+    ]
+
+
+def _chain(data: Incomplete, features: list[Features], rng: np.random.Generator) -> np.ndarray:
     completed = impute_random(data, rng)
-    features = [data.features(t, MOST_LABELS) for t in range(len(completed))]
     edges = np.cumsum([0] + [f.width for f in features])
     design = np.hstack(
         [

@@ -1,6 +1,5 @@
 """Every way of treating gaps, behind one function."""
 
-import numpy as np
 import pandas as pd
 
 from gowerlab.distances.catalogue import Distance
@@ -12,7 +11,7 @@ from gowerlab.imputation.incomplete import Incomplete
 from gowerlab.imputation.mode import impute_mode
 from gowerlab.imputation.normal import impute_normal
 from gowerlab.imputation.random_donor import impute_random
-from gowerlab.parallel import Progress, over_rows
+from gowerlab.parallel import Progress, one_blas_thread
 from gowerlab.variables.checks import check_table, imputable, resolve_variables
 from gowerlab.variables.types import Variables
 
@@ -72,19 +71,11 @@ def impute(
             progress=progress,
         )
         return [result.filled()]
-    if method == "chained":
-        streams = rng.spawn(m)
-
-        def chains(start: int, stop: int) -> list[np.ndarray]:
-            return [impute_chained(data, stream) for stream in streams[start:stop]]
-
-        completed = [
-            chain
-            for some in over_rows(chains, m, 500 * data.values.size, progress)
-            for chain in some
-        ]
-    elif method == "normal":
-        completed = impute_normal(data, m, rng, progress)
-    else:
-        completed = [impute_mode(data) if method == "mode" else impute_random(data, rng)]
+    with one_blas_thread():
+        if method == "chained":
+            completed = impute_chained(data, m, rng, progress)
+        elif method == "normal":
+            completed = impute_normal(data, m, rng, progress)
+        else:
+            completed = [impute_mode(data) if method == "mode" else impute_random(data, rng)]
     return [data.table_with(values) for values in completed]

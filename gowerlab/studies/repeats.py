@@ -10,6 +10,7 @@ import joblib
 import numpy as np
 
 from gowerlab.errors import check_integer
+from gowerlab.parallel import one_blas_thread
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -37,11 +38,12 @@ def run_repeats(
     check_integer("repeats", repeats, 1)
     if workers is not None:
         check_integer("workers", workers, 1)
-    results, seconds = [], 1.0
+    results: list[T] = []
+    seconds = 1.0
     # The first repeat raises any refusal and loads the kernels; the second gives the pace.
     for number in range(min(repeats, 2)):
         started = time.perf_counter()
-        results.append(repeat(number))
+        results += _batch(repeat, number, number + 1)
         seconds = time.perf_counter() - started
     edges = [*range(len(results), repeats, int(np.clip(_BATCH_SECONDS / seconds, 1, 200))), repeats]
     chosen = not isinstance(joblib.parallel.get_active_backend()[0], joblib.parallel.LokyBackend)
@@ -57,4 +59,5 @@ def run_repeats(
 
 
 def _batch(repeat: Callable[[int], T], start: int, stop: int) -> list[T]:
-    return [repeat(number) for number in range(start, stop)]
+    with one_blas_thread():
+        return [repeat(number) for number in range(start, stop)]
