@@ -27,4 +27,4 @@ def main() -> None:
 
 
 # With st.App, a deep link on a cold server still comes through main().
-app = st.App(main)
+app = st.App(main, on_script_error=frame.apologise)

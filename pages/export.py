@@ -38,7 +38,7 @@ data = space.data
 
 def restore(upload: workspace.Upload) -> None:
     misfits = space.restore(parse_settings(upload.content))
-    advice = ["Load that table on the Data page, and then these settings again."] if misfits else []
+    advice = ["If another table is meant, load it on the Data page, and then these settings again."]
     space.messages.append(
         ("warning", " ".join(["Loaded in part.", *misfits[:8], *advice]))
         if misfits

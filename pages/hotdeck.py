@@ -7,6 +7,7 @@ import streamlit as st
 import gowerlab as gl
 from gowerlab.dashboard import controls, deck_views, files, filters, show, workspace
 from gowerlab.dashboard.computing import compute, written_as
+from gowerlab.datasets.tags import likely_target
 from gowerlab.distances.fitting import encode_all
 from gowerlab.export.python_script import loading
 from gowerlab.findings import hotdeck as findings
@@ -21,7 +22,6 @@ data, source = space.data, space.donors or space.data
 
 def use_donors(upload: workspace.Upload | None) -> None:
     space.donors = None if upload is None else files.read_companion(upload)
-    space.choices.pop("hotdeck.targets", None)
 
 
 def donor_rules() -> dict[str, Any]:
@@ -89,15 +89,9 @@ used = list(resolve_variables(data.table, data.variables))
 lead = st.container()
 gaps = compute("Finding the gaps", gl.Dataset.gaps, data).sum()
 shared = [name for name in used if name in source.table]
-likely = (
-    [name for name in source.variables if name not in data.table] or [gaps[shared].idxmax()]
-    if shared
-    else []
-)
-if likely and source is data and not gaps[likely[0]]:
-    likely = [
-        next((name for name in used if isinstance(data.variables[name], gl.Numeric)), used[0])
-    ]
+only_donors_have = [name for name in source.variables if name not in data.table]
+likely = only_donors_have or [gaps[used].idxmax() if gaps[used].any() else likely_target(data)]
+likely = [name for name in likely if name in source.table]
 
 left, right = st.columns(2)
 with left:
@@ -116,6 +110,10 @@ matching = {
     name: data.variables[name]
     for name in controls.several("Matching variables", "hotdeck.matching", offered, offered)
 }
+if not matching:
+    raise gl.GowerLabError(
+        "There is no variable to match on. Choose one, or use another on the Data page."
+    )
 with st.expander("Rules for donors, filters and a second file"):
     rules = donor_rules()
 

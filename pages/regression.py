@@ -7,6 +7,7 @@ import streamlit as st
 import gowerlab as gl
 from gowerlab.dashboard import controls, regression_views, show, workspace
 from gowerlab.dashboard.computing import compute
+from gowerlab.datasets.tags import likely_target
 from gowerlab.findings.regression import held_out
 from gowerlab.findings.words import sampled
 from gowerlab.regression.ranks import CRITERIA
@@ -45,8 +46,7 @@ used = list(resolve_variables(data.table, data.variables))
 lead = st.container()
 left, right = st.columns([1, 3])
 with left:
-    likely = next((name for name in used if isinstance(data.variables[name], gl.Numeric)), used[0])
-    target = controls.select("Target", "regression.target", list(data.table), likely)
+    target = controls.select("Target", "regression.target", list(data.table), likely_target(data))
 with right:
     others = [name for name in used if name != target]
     predictors = {

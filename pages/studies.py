@@ -9,7 +9,7 @@ import gowerlab as gl
 from gowerlab.charts import studies as charts
 from gowerlab.dashboard import controls, distance_picker, files, hiding, show, workspace
 from gowerlab.dashboard.computing import study
-from gowerlab.datasets.tags import labels_of, level_text
+from gowerlab.datasets.tags import labels_of, level_text, likely_target
 from gowerlab.errors import quote
 from gowerlab.findings.hotdeck import winner
 from gowerlab.findings.regression import simulation
@@ -98,17 +98,12 @@ def design(target: Any, others: list[Any]) -> dict[str, Any]:
 
 def adopt(best: str, target: Any, sets: dict[str, list[Any]] | None) -> None:
     label, _, name = best.partition(", ")
+    matching = sets[name] if sets else [column for column in data.variables if column != target]
     controls.choose(
-        {workspace.ACTIVE: label}
-        | ({"hotdeck.targets": [target], "hotdeck.matching": sets[name]} if sets else {})
+        {workspace.ACTIVE: label, "hotdeck.targets": [target], "hotdeck.matching": matching}
     )
-    space.messages.append(
-        (
-            "success",
-            f"{quote(label)} is now the active distance."
-            + (" The hot deck matches on its set of variables." if sets else ""),
-        )
-    )
+    done = f"{quote(label)} is now the active distance, and the Hot deck page is set to impute {quote(target)}."
+    space.messages.append(("success", done))
 
 
 def own_data() -> None:
@@ -119,7 +114,7 @@ def own_data() -> None:
             "Target: the column to hide and impute",
             "studies.target",
             list(data.table),
-            next((n for n in used if isinstance(data.variables[n], gl.Numeric)), used[0]),
+            likely_target(data),
         )
         repeats = controls.buttons("Repeats", "studies.repeats", REPEATS)
         judge = st.container()

@@ -104,7 +104,7 @@ def two_view() -> None:
         second = controls.select(
             "Second distance", "variants.second", labels, overlap[reference].idxmin()
         )
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.container(), st.container()
     with left:
         show.chart(
             charts.density(

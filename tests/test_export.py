@@ -57,6 +57,15 @@ def test_settings_say_what_does_not_fit_other_data():
     assert space.data.variables["age"] == gl.Numeric(2)
 
 
+def test_settings_ask_for_the_second_donor_file():
+    space = workspace(SURVEY)
+    space.donors = gl.Dataset(space.data.table, name="donors.csv")
+    assert (
+        "“donors.csv”"
+        in workspace(SURVEY).restore(parse_settings(dump_settings(space.settings())))[0]
+    )
+
+
 def test_damaged_and_foreign_settings_are_refused():
     saved = json.loads(SAVED.read_text())
     texts = [

@@ -258,6 +258,11 @@ def test_predictors_are_ranked_by_adjusted_r2_on_ranks():
         assert_allclose(ranking["adjusted_r2"][name], 1 - (1 - r2) * 399 / (399 - x.shape[1]))
 
 
+def test_useless_predictors_are_not_suggested():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 40))).assign(same=5)
+    assert not gl.rank_predictors(table, 0)["suggested"].any()
+
+
 def test_the_imputer_works_in_a_pipeline():
     data = gl.load_sample("penguins")
     table = data.table[data.table["body_mass_g"].notna()]

@@ -44,6 +44,7 @@ def test_every_sample_states_its_licence_and_gives_results(sample):
 TABLE = mixed(0, 40, 0.1)[0]
 AWKWARD = {
     "two rows": "x,c\n1,a\n2,b\n",
+    "numbers as labels": TABLE[["income", "age"]].assign(flag=np.arange(40) % 2),
     "one column": TABLE[["income"]],
     "labels only": TABLE[["region", "job", "sex"]],
     "identical rows": "x,c\n" + "1,a\n" * 12,
@@ -65,6 +66,7 @@ def test_awkward_tables_give_a_result_or_a_message(name):
             assert app.info or app.error, page
 
 
+@pytest.mark.filterwarnings("ignore::gowerlab.GowerLabWarning")
 @pytest.mark.parametrize("label", ["iqr-knn", "range-conditional", "lin", "dummy-euclidean"])
 def test_every_kind_of_distance_works_on_every_page(label):
     space = workspace(
@@ -162,6 +164,7 @@ def test_one_click_adopts_the_winning_distance():
     space = workspace(studies__distances=["iqr-knn", "iqr-kde1"])
     press(run("studies", space), "Adopt")
     assert space.label in ("iqr-knn", "iqr-kde1")
+    assert space.choices["hotdeck.targets"] == ["bill_length_mm"]
 
 
 def test_a_failed_upload_changes_nothing_and_a_corrected_one_keeps_the_tags():

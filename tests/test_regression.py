@@ -70,8 +70,10 @@ def test_at_full_rank_on_labels_it_is_the_linear_model():
 def test_an_extreme_new_row_is_flagged_and_moves_no_other():
     table, variables, y = problem(3, 50)
     model = gl.DistanceRegressor(variables).fit(table, y)
-    new = table.iloc[:3].assign(income=[1e9, *table["income"][1:3]], job=["p", "unseen", None])
-    assert_array_equal(np.argwhere(model.outside_range(new)), [[0, 0], [1, 5]])
+    new = table.iloc[:3].assign(
+        income=[1e9, *table["income"][1:3]], job=["p", "unseen", None], sex=["f", "m", "other"]
+    )
+    assert_array_equal(np.argwhere(model.outside_range(new)), [[0, 0], [1, 5], [2, 6]])
     assert_allclose(model.predict(new)[1:], model.predict(new.iloc[1:]))
 
 
@@ -139,6 +141,21 @@ def test_repeated_eigenvalues_are_all_found(count):
     balanced = pd.DataFrame(itertools.product("abcdef", repeat=4))
     squared = squareform(gl.pdist(balanced, {at: gl.Nominal(1 + at // 2) for at in range(4)}))
     assert_allclose(principal_axes(squared, count).eigenvalues, spectrum(squared)[:count])
+
+
+def test_more_axes_than_there_are_positive_ones():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "age": rng.integers(16, 90, 1100),
+            "years": rng.integers(20, size=1100),
+            "sex": rng.choice(["f", "m"], 1100),
+        }
+    )
+    squared = squareform(gl.pdist(table, None, "range-kde1"))
+    expected = spectrum(squared)
+    assert (expected > 0).sum() < 100
+    assert_allclose(principal_axes(squared, 100).eigenvalues, expected[expected > 0], atol=1e-10)
 
 
 def test_the_linear_model_is_least_squares_with_bootstrap_intervals():

@@ -7,7 +7,17 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from gowerlab.charts.style import BLUE, GREY, category_axis, colour, figure, plain, plain_all, short
+from gowerlab.charts.style import (
+    BLUE,
+    GREY,
+    SKY,
+    category_axis,
+    colour,
+    figure,
+    plain,
+    plain_all,
+    short,
+)
 
 Colours = Callable[[Any], str] | None
 _DASHES = ("solid", "dash", "dot", "dashdot")
@@ -42,7 +52,11 @@ def bars(
         130 + line * len(frame) + 8 * frame.shape[1],
         barmode="relative" if stacked else "group",
         showlegend=frame.shape[1] > 1,
-        xaxis={"tickformat": ".0%" if "%" in style else "", "showgrid": True},
+        xaxis={
+            "tickformat": ".0%" if "%" in style else "",
+            "showgrid": True,
+            "rangemode": "tozero" if (frame < 0).any(axis=None) else "nonnegative",
+        },
         yaxis=category_axis(frame.index) | {"autorange": "reversed"},
     )
 
@@ -162,7 +176,8 @@ def heatmap(frame: pd.DataFrame, x: str, y: str, value: str, style: str = ".2f")
         z=values,
         zmin=min(np.fmin.reduce(values, axis=None, initial=1), 0.5),
         zmax=1,
-        colorscale="Blues",
+        colorscale=[[0, "#FFFFFF"], [1, SKY]],
+        textfont_color="black",
         texttemplate=f"%{{z:{style}}}" if values.size <= 400 else None,
         colorbar={"title": {"text": value, "side": "right"}, "thickness": 12},
         customdata=[[f"{plain(a)} and {plain(b)}" for b in frame.columns] for a in frame.index],

@@ -18,7 +18,7 @@ from gowerlab.distances.gower import Gower
 from gowerlab.errors import quote
 from gowerlab.findings import clustering as findings
 from gowerlab.findings.words import sampled
-from gowerlab.studies.deletion import PAPER_RATES, SHUFFLED, cibulkova
+from gowerlab.studies.deletion import LEAST_SEEDS, PAPER_RATES, SHUFFLED, cibulkova
 
 GRID_ROWS = 500
 STUDY_ROWS = 200
@@ -79,7 +79,7 @@ def _by_rate(k: int, design: Design) -> None:
 
 def contents(result: ImputationComparison) -> None:
     data, forest = workspace.current().data, result.forest
-    chart, words = st.columns([2, 3], gap="large")
+    words, chart = st.container(), st.container()
     with chart:
         scores = forest.silhouettes
         show.label(f"How many clusters? {NAMES[forest.reference]}")
@@ -96,7 +96,9 @@ def contents(result: ImputationComparison) -> None:
         lopsided = ", ".join(map(str, scores.index[scores["lopsided"]]))
         show.note(
             "A higher silhouette means tighter, better separated clusters.",
-            f"With k = {lopsided}, over 90% of the rows are in one cluster." if lopsided else "",
+            f"With k = {lopsided}, over 90% of the rows are in one cluster, so the default passes over it."
+            if lopsided
+            else "",
         )
     with words:
         method = controls.select(
@@ -223,6 +225,7 @@ def many_seeds(k: int, design: Design) -> None:
         },
     )
     show.note(
-        f"Mean agreement with the table's own tree, cut at {k}, with 95% intervals over {summary['repeats'].iloc[0]} seeds."
+        f"Mean agreement with the table's own tree, cut at {k}, with 95% intervals over {summary['repeats'].iloc[0]} seeds.",
+        f"A seed with too few complete rows does not count on the right, and under {LEAST_SEEDS} seeds give no interval.",
     )
     files.download_table("these results", summary, "seeds")

@@ -110,7 +110,7 @@ def _control(decision: Decision, key: str, apply: Override) -> None:
         controls.guarded(apply, option, st.session_state[key], column)
 
     shared: dict[str, Any] = {"key": key, "on_change": changed, "label_visibility": "collapsed"}
-    label = show.literal(f"{option} {column or ''}".strip())
+    label = show.literal(option.replace("_", " ") + (f" for {column}" if column else ""))
     if option in ("missing", "not_applicable") and decision.choices:
         with st.container(horizontal=True):
             data = workspace.current().data

@@ -37,7 +37,10 @@ def matches(result: HotDeck, source: Dataset) -> None:
             "Ties": some["ties"],
         }
         columns |= {
-            f"{name} (filled)": result.table[name].iloc[some["recipient"]].array
+            f"{name} (filled)": result.table[name]
+            .where(result.imputed[name])
+            .iloc[some["recipient"]]
+            .array
             for name in deck.targets
         }
         for name in list(deck.fitted.variables)[:40]:
@@ -120,7 +123,7 @@ def _why(result: HotDeck, source: Dataset) -> None:
         ),
         {"Part": "%.4f"},
     )
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([2, 3])
     with left:
         show.label("Tied donors and runners-up")
         show.table(
@@ -152,6 +155,11 @@ def values(result: HotDeck, source: Dataset, weights: np.ndarray, hides: bool) -
                 labels=not isinstance(variable, Numeric),
             ),
             "values",
+        )
+        show.note(
+            "The end bars include the most extreme values."
+            if isinstance(variable, Numeric)
+            else "Up to the 30 commonest labels."
         )
     with right:
         if data.table.get(target, source.table[target]).dtype.kind != "M":
@@ -277,7 +285,7 @@ def predictors(source: Dataset, targets: list[Any], variables: Variables) -> Non
         "predictors",
     )
     show.note(
-        "Each bar is one variable alone. The suggested ones are added one at a time, while each raises the adjusted R² by 0.01."
+        "Each bar is one variable alone. The suggested ones are added one at a time, while each clearly raises the adjusted R²."
     )
 
 

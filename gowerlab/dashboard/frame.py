@@ -38,6 +38,15 @@ def run(page: Any) -> None:
         page.run()
 
 
+def apologise(error: Exception) -> bool:
+    """In place of Streamlit's own message, which sends users to its cloud service."""
+    show.error(
+        f"GowerLab hit a fault of its own here ({type(error).__name__}). Your data and tags are intact.",
+        "The window that runs it has the details.",
+    )
+    return True
+
+
 def _start() -> None:
     asked = st.query_params.get("sample")
     name = asked if asked in SAMPLES else FIRST_SAMPLE

@@ -32,33 +32,30 @@ def variables_table() -> None:
     space = workspace.current()
     data, key = space.data, f"variables.{space.edition}"
     looks = compute("Summarising the columns", profile, data.table)
-    flags = {
-        d.column: "⚑ check how it was read"
-        for d in data.decisions
-        if d.status != "done" and d.option
-    }
-    flags |= dict.fromkeys(_possible_codes(), "⚑ codes? Check the type")
+    flags = {d.column: "⚑ reading" for d in data.decisions if d.status != "done" and d.option}
+    flags |= dict.fromkeys(_possible_codes(), "⚑ codes?")
     rows = [
         {
             "Variable": str(name),
+            "Check": flags.get(name, ""),
             **_editable(data, name),
             "Gaps": looks["gaps"][name],
             "Distribution": looks["counts"][name],
             "Values": _levels(data.type_of(name)) or looks["values"][name],
-            "Note": "; ".join(filter(None, [flags.get(name), data.descriptions.get(name)])),
+            "Note": data.descriptions.get(name, ""),
         }
         for name in data.table
     ]
     config = st.column_config
     frame = pd.DataFrame(rows)
     st.data_editor(
-        frame if frame["Note"].any() else frame.drop(columns="Note"),
+        frame.drop(columns=[name for name in ("Check", "Note") if not frame[name].any()]),
         key=key,
         on_change=_apply_edits,
         args=(key,),
         hide_index=True,
         height=min(35 * len(rows) + 38, 600),
-        disabled=["Variable", "Gaps", "Distribution", "Values", "Note"],
+        disabled=["Variable", "Check", "Gaps", "Distribution", "Values", "Note"],
         column_config={
             "Variable": config.TextColumn(pinned=True),
             "Role": config.SelectboxColumn(
@@ -76,6 +73,9 @@ def variables_table() -> None:
                 format="%.4g",
                 width=85,
                 help="How much the variable counts in the mean.",
+            ),
+            "Check": config.TextColumn(
+                help="Codes: a few small whole numbers, which may be labels. Reading: the reader has a question or a doubt."
             ),
             "Gaps": config.NumberColumn(format="localized", width=65),
             "Distribution": config.BarChartColumn(y_min=0, y_max=1, width=120),

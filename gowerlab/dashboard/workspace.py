@@ -116,6 +116,7 @@ class Workspace:
             tags,
             self.custom,
             self.choices,
+            self.donors.name if self.donors else None,
         )
 
     def restore(self, settings: Settings) -> list[str]:
@@ -132,6 +133,11 @@ class Workspace:
             misfits.insert(
                 0,
                 f"The settings were saved with other data, {quote(settings.name)}, so results will differ.",
+            )
+        self.donors = self.donors if settings.donors else None
+        if settings.donors and not (self.donors and self.donors.name == settings.donors):
+            misfits.append(
+                f"The hot deck took its donors from {quote(settings.donors)}. Upload that file on its page."
             )
         self.as_read, self.source = data, source
         self.data, unfit = apply_tags(data, settings.tags)
@@ -180,6 +186,8 @@ class Workspace:
                 if key.startswith(("distance.", "data.view"))
             }
             self.donors = self.new_rows = None
+            if not isinstance(self.distance, Gower):  # it might leave the new table's numbers out
+                del self.choices[ACTIVE]
         self.results.clear()
         self.edition += 1
 

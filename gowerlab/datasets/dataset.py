@@ -76,4 +76,7 @@ class Dataset:
         if self.identifier is None:
             return [f"Row {position + 1}" for position in positions]
         names = self.table[self.identifier].iloc[positions]
-        return [f"{name} (row {at + 1})" for at, name in zip(positions, names, strict=True)]
+        return [
+            f"Row {at + 1}" if str(name) == str(at + 1) else f"{name} (row {at + 1})"
+            for at, name in zip(positions, names, strict=True)
+        ]

@@ -107,7 +107,11 @@ class _Head:
         )
         years = ((names >= 1800) & (names <= 2100)).all()
         beyond = (names < low - slack) | (names > high + slack)
-        return bool(ordered and (beyond.any() if years else len(names) > 2 and beyond.all()))
+        if years:
+            return bool(
+                ordered and (beyond.any() or (len(names) > 1 and np.ptp(names) < len(names)))
+            )
+        return bool(ordered and len(names) > 2 and beyond.all())
 
     def _is_preamble(self, row: int) -> bool:
         count, width = self.counts[row], len(self.columns)

@@ -8,10 +8,10 @@ import pandas as pd
 
 from gowerlab.datasets.dataset import Dataset
 from gowerlab.errors import GowerLabError, check_choice, quote
-from gowerlab.variables.checks import survey_weights
+from gowerlab.variables.checks import resolve_variables, survey_weights
 from gowerlab.variables.encoding import encode, factorize, numbers
 from gowerlab.variables.scales import natural_order
-from gowerlab.variables.types import KINDS, Asymmetric, Ordinal, Variable
+from gowerlab.variables.types import KINDS, Asymmetric, Numeric, Ordinal, Variable
 
 ROLES = ("used", "identifier", "survey weight", "ignored")
 MOST_LEVELS = 1000
@@ -183,3 +183,17 @@ def gap_patterns(table: pd.DataFrame, most: int = 15) -> tuple[pd.DataFrame, np.
     _, first, counts = np.unique(patterns, return_index=True, return_counts=True)
     top = np.argsort(-counts, kind="stable")[:most]
     return gaps.iloc[first[top]].reset_index(drop=True), counts[top]
+
+
+def likely_target(data: Dataset) -> Any:
+    """The first numeric variable in use that varies; failing that, the first variable."""
+    used = resolve_variables(data.table, data.variables)
+    amounts = [
+        name
+        for name, v in used.items()
+        if isinstance(v, Numeric) and data.table[name].dtype.kind in "iuf"
+    ]
+    return next(
+        (name for name in amounts if data.table[name].min() < data.table[name].max()),
+        next(iter(used)),
+    )

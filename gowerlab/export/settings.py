@@ -24,6 +24,7 @@ class Settings:
         tags: Each column's role and type.
         custom: The user's own distances.
         choices: Each control's value under "page.control". The active distance is one of them.
+        donors: The name of the hot deck's second file, if it has one.
     """
 
     name: str
@@ -33,13 +34,19 @@ class Settings:
     tags: dict[str, Tag]
     custom: list[Gower]
     choices: dict[str, Any]
+    donors: str | None = None
 
 
 def dump_settings(settings: Settings, compact: bool = False) -> str:
     content = {
         "format": FORMAT,
         "version": VERSION,
-        "data": {"name": settings.name, "digest": settings.digest, "sample": settings.sample},
+        "data": {
+            "name": settings.name,
+            "digest": settings.digest,
+            "sample": settings.sample,
+            "donors": settings.donors,
+        },
         "reading": settings.reading.given(),
         "tags": {
             name: {"role": role, "type": tag.kind, **asdict(tag)}
@@ -77,6 +84,7 @@ def parse_settings(text: str | bytes) -> Settings:
             {name: _tag(**fields) for name, fields in content["tags"].items()},
             [_distance(**fields) for fields in content["custom_distances"]],
             {**content["choices"]},
+            None if data["donors"] is None else str(data["donors"]),
         )
     except KeyError as error:
         raise GowerLabError(f"The settings file is damaged: it lacks {error}.") from error

@@ -93,5 +93,7 @@ def over_seeds(summary: pd.DataFrame) -> list[str]:
     if len(close):
         said.append(f"Its interval overlaps that of {listing(NAMES[m] for m in close['method'])}.")
     if failed := last[last["rows"] == "complete"]["failed"].min():
-        said.append(f"{failed:.0%} of the seeds left too few complete rows to cluster.")
+        said.append(
+            f"{failed:.0%} of the seeds left too few complete rows for complete-case analysis."
+        )
     return said

@@ -16,10 +16,14 @@ def drivers(shares: pd.DataFrame) -> list[str]:
         return ["No two rows differ, so no variable drives the distance."]
     top, low = shares["share"].idxmax(), shares["share"].idxmin()
     said = [
-        f"{quote(top)} drives the distance most: {shares['share'][top]:.0%} of it, where its weight suggests {shares['expected'][top]:.0%}."
+        f"{quote(top)} drives the distance most: {shares['share'][top]:.1%} of it, where its weight suggests {shares['expected'][top]:.1%}."
     ]
     if top != low:
-        said.append(f"{quote(low)} gives least, {shares['share'][low]:.0%}.")
+        said.append(f"{quote(low)} gives least, {shares['share'][low]:.1%}.")
+    if len(gappy := shares["compared"][shares["compared"] < 0.8].sort_values()):
+        said.append(
+            f"Only {gappy.iloc[0]:.0%} of the pairs can be compared on {quote(gappy.index[0])}, which lowers its share."
+        )
     numeric = shares[shares["type"] == "numeric"]
     if 0 < len(numeric) < len(shares):
         said.append(
@@ -54,12 +58,16 @@ def balance(by_distance: pd.DataFrame, expected: pd.Series) -> list[str]:
         by_distance.fillna(0).sub(weights / weights.sum(), axis=0).abs().sum() / 2
     ).sort_values(kind="stable")
     said = [
-        f"{quote(misplaced.index[0])} comes closest to the weights: {misplaced.iloc[0]:.0%} of its distance is on other variables than they suggest."
+        f"{quote(misplaced.index[0])} restores the balance best: its shares are closest to the weights.",
+        f"Moving {misplaced.iloc[0]:.0%} of the distance between variables would make them equal.",
     ]
-    return said + [
-        f"Under {quote(label)} it is {misplaced[label]:.0%}."
+    others = [
+        label
         for label in dict.fromkeys(["range", misplaced.index[-1]])
         if label in misplaced.index[1:]
+    ]
+    return said + [
+        f"Under {quote(label)} it would take {misplaced[label]:.0%}." for label in others
     ]
 
 

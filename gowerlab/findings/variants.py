@@ -25,11 +25,11 @@ def agreement(
         f"The choice {verdict} here: {quote(far)} keeps {kept[far]:.0%} of the {k} nearest neighbours that {quote(reference)} finds."
     ]
     if near != far:
-        said.append(f"The closest to it is {quote(near)}, at {kept[near]:.0%}.")
+        said.append(f"The closest to {quote(reference)} is {quote(near)}, at {kept[near]:.0%}.")
     others = correlations[reference].drop(reference).dropna()
     if len(others):
         said.append(
-            f"Over all pairs, its rank correlation with the others is at least {others.min():.2f}."
+            f"Over all pairs, each has a rank correlation with it of at least {others.min():.2f}."
         )
     return said
 
@@ -44,9 +44,16 @@ def geometry(shapes: pd.DataFrame) -> list[str]:
         said.append(
             f"{quote(worst)} breaks it most, in {shapes['broken_triangles'][worst]:.2%} of the triples."
         )
+    euclidean = shapes.index[shapes["negative_of_root"] == 0]
+    said.append("Ward's linkage assumes that a distance's square root is Euclidean.")
+    said.append(
+        f"That holds for {listing(euclidean)}."
+        if len(euclidean)
+        else "That holds for none of these."
+    )
     return [
         *said,
-        f"The square root of {(shapes['negative_of_root'] == 0).sum()} of them is Euclidean, which Ward's linkage assumes.",
+        "Gaps, asymmetric variables, windows and the conditional step can each break both.",
     ]
 
 

@@ -158,7 +158,9 @@ def distributions(
     known = column.notna().to_numpy()
     if isinstance(variable, Numeric) and column.iloc[:5000].nunique() > most:
         values = numbers(column)
-        edges = np.histogram_bin_edges(values[known], most)
+        # The end bins take the far tails, which would otherwise squeeze the rest into one bar.
+        ends = np.quantile(values[known], [0.005, 0.995])
+        edges = np.histogram_bin_edges(ends if np.ptp(ends) else values[known], most)
         middles = (edges[:-1] + edges[1:]) / 2
         middles = pd.to_datetime(middles, unit="s") if column.dtype.kind == "M" else middles
         column = pd.Series(
@@ -167,7 +169,7 @@ def distributions(
     parts = {"observed": known & ~imputed, "imputed": imputed, "completed": known}
     totals = (
         pd.DataFrame({name: weights * mask for name, mask in parts.items()})[known]
-        .groupby(column.array[known], sort=False)
+        .groupby(pd.Index(column)[known], sort=False)
         .sum()
     )
     shares = totals / totals.sum()
@@ -196,7 +198,7 @@ def group_means(
     parts = pd.DataFrame({"observed": known & ~imputed, "imputed": imputed, "completed": known})
     weighted, means = parts.mul(weights, axis=0), []
     for groups in [np.full(len(column), "All rows")] + (
-        [] if by is None else [result.table[by].array]
+        [] if by is None else [pd.Index(result.table[by])]
     ):
         table = weighted.mul(values, axis=0).groupby(groups).sum() / weighted.groupby(groups).sum()
         means.append(table.assign(filled=parts["imputed"].groupby(groups).sum()))

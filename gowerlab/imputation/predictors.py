@@ -24,7 +24,8 @@ def rank_predictors(
 
     Numeric and ordinal variables enter as ranks, and nominal ones as dummies; a nominal target's
     R² is the mean over its dummies. Returns `adjusted_r2`, the rows `n` that have both, and
-    `suggested`: the few that forward selection adds while each raises adjusted R² by 0.01.
+    `suggested`: the few that forward selection adds while each raises adjusted R² by 0.01,
+    and by more than chance would.
     """
     check_table(table)
     check_columns(table, [target], "the target")
@@ -55,7 +56,9 @@ def rank_predictors(
         "adjusted_r2", ascending=False
     )
     best = {name: designs[name] for name in ranking.index[:30] if name in designs}
-    return ranking.assign(suggested=ranking.index.isin(_forward(best, y))).rename_axis("variable")
+    return ranking.assign(
+        suggested=ranking.index.isin(_forward(best, y, len(designs)))
+    ).rename_axis("variable")
 
 
 def _columns(values: np.ndarray, variable: Variable) -> np.ndarray:
@@ -71,14 +74,14 @@ def _adjusted_r2(gram: np.ndarray, moments: np.ndarray, n: int) -> float:
     return 1 - (1 - r2) * (n - 1) / (n - rank - 1) if n > rank + 1 else np.nan
 
 
-def _forward(designs: dict[Any, np.ndarray], y: np.ndarray) -> list[Any]:
+def _forward(designs: dict[Any, np.ndarray], y: np.ndarray, candidates: int) -> list[Any]:
     if not designs:
         return []
     x = np.hstack(list(designs.values()))
     gram, moments = x.T @ x, x.T @ y
     owner = np.repeat(np.arange(len(designs)), [design.shape[1] for design in designs.values()])
     chosen: list[int] = []
-    reached = -np.inf
+    reached = 0.0
     while len(chosen) < min(MOST_SUGGESTED, len(designs)):
         trials = [np.isin(owner, [*chosen, at]) for at in range(len(designs))]
         scores = np.nan_to_num(
@@ -86,7 +89,10 @@ def _forward(designs: dict[Any, np.ndarray], y: np.ndarray) -> list[Any]:
             nan=-1e9,
         )
         scores[chosen] = -np.inf
-        if scores.max() < reached + LEAST_GAIN:
+        # The best of many useless variables gains about this much by chance.
+        if scores.max() < reached + max(
+            LEAST_GAIN, (1 - reached) * 2 * np.log(candidates + 1) / len(y)
+        ):
             break
         chosen.append(int(scores.argmax()))
         reached = scores.max()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.linalg
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 NEGLIGIBLE = 1e-10
 """An eigenvalue below this share of the largest is rounding."""
@@ -53,22 +53,29 @@ def principal_axes(squared: np.ndarray, count: int) -> Axes:
     count = min(count, n - 1)
     if not np.ptp(means) and not np.ptp(squared):
         return Axes(np.empty(0), np.empty((n, 0)), means)
-    if n < 200 + 8 * count:
-        values, vectors = np.linalg.eigh(centred(squared))
-    else:
-
-        def times(vector: np.ndarray) -> np.ndarray:
-            # The symmetric product reads half the matrix, and centring the vectors spares a copy.
-            product = scipy.linalg.blas.dsymv(-0.5, squared.T, vector - vector.mean())
-            return product - product.mean()
-
-        operator = LinearOperator((n, n), times, dtype=float)
-        values, vectors = eigsh(
-            operator, count, which="LA", tol=1e-12, rng=np.random.default_rng(0)
-        )
+    values, vectors = (n >= 200 + 8 * count and _lanczos(squared, count)) or np.linalg.eigh(
+        centred(squared)
+    )
     values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
     kept = values > max(NEGLIGIBLE * values[0], 1e-13 * means.max())
     vectors = vectors[:, kept] - vectors[:, kept].mean(axis=0)
     # An axis has no direction of its own; this one is the same on every machine.
     vectors *= np.where((vectors**3).sum(axis=0) < 0, -1, 1)
     return Axes(values[kept], vectors, means)
+
+
+def _lanczos(squared: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray] | None:
+    """The largest eigenpairs, or None where they crowd so closely that the dense way is quicker."""
+
+    def times(vector: np.ndarray) -> np.ndarray:
+        # The symmetric product reads half the matrix, and centring the vectors spares a copy.
+        product = scipy.linalg.blas.dsymv(-0.5, squared.T, vector - vector.mean())
+        return product - product.mean()
+
+    operator, restarts = LinearOperator(squared.shape, times, dtype=float), 3 + 300 // count
+    try:
+        return eigsh(
+            operator, count, which="LA", tol=1e-12, maxiter=restarts, rng=np.random.default_rng(0)
+        )
+    except ArpackError:
+        return None

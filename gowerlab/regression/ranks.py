@@ -18,7 +18,7 @@ def rank_cap(n: int) -> int:
 def criteria(rss: np.ndarray, total: float, rank: np.ndarray, n: int) -> dict[str, np.ndarray]:
     """Measures of fit from residual sums of squares, for `rank` slopes and an intercept."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        deviance = n * np.log(rss / n)
+        deviance = np.where(rank < n - 1, n * np.log(rss / n), np.nan)  # else the fit is exact
         return {
             "r2": 1 - rss / total,
             "adj_r2": np.where(rank < n - 1, 1 - rss / total * (n - 1) / (n - rank - 1), np.nan),

@@ -20,6 +20,7 @@ from gowerlab.variables.types import Variables
 
 PAPER_RATES = (0.05, 0.15, 0.25)
 SHUFFLED = "shuffled"
+LEAST_SEEDS = 5
 _INDICES = ["rand", "adjusted_rand"]
 
 
@@ -105,7 +106,10 @@ def _summarise(repeats: list[list[list[Any]]]) -> pd.DataFrame:
     cells = records.groupby(["rate", "rows", "method"], sort=False)
     summary = cells.mean()
     for index in _INDICES:
-        summary[f"{index}_margin"] = stdtrit(cells[index].count() - 1, 0.975) * cells[index].sem()
+        seeds = cells[index].count()
+        summary[f"{index}_margin"] = (stdtrit(seeds - 1, 0.975) * cells[index].sem()).where(
+            seeds >= LEAST_SEEDS
+        )
     return summary.assign(
         failed=1 - cells["rand"].count() / len(repeats), repeats=len(repeats)
     ).reset_index()

@@ -42,7 +42,7 @@ def encode(column: pd.Series, variable: Variable, known: Sequence[Hashable] = ()
     elif isinstance(variable, Asymmetric):
         by_label, labels = _presence(column, labels, variable), []
     else:
-        if isinstance(variable, Binary):
+        if isinstance(variable, Binary) and not known:
             _check_two_labels(column, labels, variable)
         position = {label: code for code, label in enumerate(known)}
         by_label = [position.setdefault(label, len(position)) for label in labels]

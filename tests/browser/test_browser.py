@@ -1,0 +1,216 @@
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+import gowerlab as gl
+from tests.browser.driver import (
+    CHROMIUM,
+    choose,
+    chromium,
+    click,
+    download,
+    go,
+    server,
+    settle,
+    upload,
+)
+from tests.tables import mixed
+
+pytestmark = pytest.mark.skipif(
+    CHROMIUM is None and not os.environ.get("CI"), reason="Chromium is not on PATH"
+)
+expect.set_options(timeout=60_000)
+
+PAGES = ["Contributions", "Variants", "Clustering", "Hot deck", "Studies", "Regression"]
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    assert CHROMIUM, "CI must have Chromium"
+    with server(cwd=tmp_path_factory.mktemp("elsewhere")) as (url, pid), chromium() as browser:
+        yield url, pid, browser
+
+
+@pytest.fixture
+def tab(served):
+    """Opens tabs, and fails the test if any asks another host for anything or shows a fault."""
+    url, _, browser = served
+    pages, outside = [], []
+
+    def open_tab(path="/", wait=True):
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith((url, "data:", "blob:", "file:"))
+                or outside.append(request.url)
+            ),
+        )
+        page.goto(path if "://" in path else url + path)
+        pages.append(page)
+        if wait:
+            settle(page)
+        return page
+
+    yield open_tab
+    faults = sum(page.get_by_text("a fault of its own").count() for page in pages)
+    for page in pages:
+        page.context.close()
+    assert (outside, faults) == ([], 0)
+
+
+def finding(page):
+    return page.get_by_test_id("stMain").get_by_test_id("stAlertContentInfo").first
+
+
+def test_a_deep_link_on_a_cold_server_shows_a_result(tab, served):
+    page = tab("/clustering")
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Palmer penguins")
+    assert {
+        link.laddr.ip
+        for link in psutil.Process(served[1]).net_connections()
+        if link.status == "LISTEN"
+    } == {"127.0.0.1"}
+
+
+def test_from_upload_to_download_and_back_through_the_settings(tab, tmp_path):
+    table = mixed(0, 80)[0].round(2)
+    table.loc[::5, "income"] = np.nan
+    table.to_csv(tmp_path / "survey.csv", sep=";", decimal=",", index=False)
+    page = tab()
+    upload(page, tmp_path / "survey.csv")
+    expect(finding(page)).to_contain_text("80 rows and 8 variables")
+
+    grid = page.get_by_test_id("stDataFrame").first
+    grid.click(position={"x": 40, "y": 35 + 35 + 17})  # the second variable, age
+    page.keyboard.press("End")
+    for key in ["Home", *["ArrowRight"] * (3 + ("Check" in grid.text_content())), "Enter"]:
+        page.wait_for_timeout(120)
+        page.keyboard.press(key)
+    page.locator(".gdg-input").fill("3")
+    page.wait_for_timeout(200)
+    page.keyboard.press("Enter")
+    settle(page, 600)
+    choose(page, "Columns", "grade")
+    choose(page, "New type", "ordinal")
+    click(page, "Apply to these columns")
+    page.get_by_role("textbox", name="Levels from lowest").fill("b\na\nd\nc")
+    click(page, "Set this order")
+    choose(page, "Active distance", "iqr-knn")
+    go(page, "Hot deck")
+    choose(page, "Classes", "sex")
+    go(page, "Contributions")
+    go(page, "Hot deck")
+
+    variables = gl.infer_variables(table) | {
+        "age": gl.Numeric(3),
+        "grade": gl.Ordinal(list("badc")),
+    }
+    expected = gl.hotdeck(table, "income", variables, "iqr-knn", classes="sex")
+    completed = pd.read_csv(download(page, "CSV", tmp_path), sep=";", decimal=",")
+    pd.testing.assert_frame_equal(completed[list(table)], expected.table)
+    np.testing.assert_allclose(completed["donor_distance"].dropna(), expected.matches["distance"])
+    said = finding(page).inner_text()
+
+    go(page, "Export")
+    settings = download(page, "Save the settings", tmp_path)
+    other = tab()
+    upload(other, tmp_path / "survey.csv")
+    go(other, "Export")
+    (tmp_path / "foreign.json").write_text('{"name": "something else"}')
+    upload(other, tmp_path / "foreign.json")
+    expect(other.get_by_text("not a GowerLab settings file")).to_be_visible()
+    upload(other, settings)
+    go(other, "Hot deck")
+    expect(finding(other)).to_have_text(said)
+    assert "survey" not in other.url
+
+    go(other, "Export")
+    click(other, "Python script")
+    script = download(other, "Download the Python script", tmp_path)
+    printed = subprocess.run(
+        [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=True
+    ).stdout
+    median = float(re.search(r"^50%\s+\S+\s+\S+\s+(\S+)", printed, re.MULTILINE)[1])
+    assert abs(median - float(re.search(r"median distance is ([\d.]+),", said)[1])) < 6e-4
+
+    click(other, "HTML report")
+    report = tab(download(other, "Download the HTML report", tmp_path).as_uri(), wait=False)
+    report.context.set_offline(True)
+    report.reload()
+    expect(report.get_by_text(said)).to_be_visible()
+    assert report.locator(".js-plotly-plot .main-svg").count() > 20
+
+
+def test_users_text_appears_literally(tab, tmp_path):
+    names = ["**bold** `x`", "![i](http://127.0.0.1:1/i.png)", "<b>tag</b>", "$a$ :red[b] %{x}"]
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {names[0]: rng.choice(names[1:], 40), **{name: rng.normal(size=40) for name in names[1:]}}
+    )
+    table.to_csv(tmp_path / "t.csv", index=False)
+    page = tab()
+    upload(page, tmp_path / "t.csv")
+    for title in PAGES:
+        go(page, title)
+        assert page.get_by_test_id("stMain").locator("img, a[href*='i.png']").count() == 0
+        if title == "Contributions":
+            expect(finding(page)).to_contain_text(f"“{names[0]}” drives")
+            assert set(names) <= set(page.locator(".ytick text").all_text_contents())
+
+
+def test_a_link_carries_a_samples_settings_and_charts_save_as_svg(tab):
+    page = tab("/variants?sample=wages")
+    choose(page, "Active distance", "iqr")
+    other = tab(page.url)
+    expect(finding(other)).to_have_text(finding(page).inner_text())
+    expect(finding(other)).to_contain_text("that “iqr” finds")
+    other.locator(".js-plotly-plot").first.hover()
+    with other.expect_download() as saved:
+        other.locator(".modebar-btn[data-title^='Download']").first.click()
+    assert saved.value.suggested_filename.endswith(".svg")
+
+
+def test_ten_tabs_at_once_get_their_own_answers(tab, tmp_path):
+    tables = [mixed(seed, 1500 + seed)[0].round(2) for seed in range(10)]
+    pages = [tab(wait=False) for _ in tables]
+    for seed, (page, table) in enumerate(zip(pages, tables, strict=True)):
+        table.to_csv(tmp_path / f"{seed}.csv", index=False)
+        page.locator("input[type=file]").set_input_files(tmp_path / f"{seed}.csv", timeout=60_000)
+    for page, table in zip(pages, tables, strict=True):
+        expect(finding(page)).to_contain_text(f"{len(table):,} rows")
+    for page in pages:
+        page.get_by_test_id("stSidebarNav").get_by_text("Contributions").dispatch_event("click")
+    for page, table in zip(pages, tables, strict=True):
+        expect(finding(page)).to_contain_text(f"most: {gl.contributions(table)['share'].max():.1%}")
+        expect(page.get_by_text(f"Their distance is {gl.pdist(table)[0]:.4f}")).to_be_attached()
+
+
+def test_the_wheel_holds_the_whole_app(tmp_path):
+    root = Path(__file__).parents[2]
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=root,
+        check=True,
+        capture_output=True,
+    )
+    names = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
+    files = [
+        root / "app.py",
+        root / ".streamlit/config.toml",
+        *root.glob("pages/*.py"),
+        *root.glob("sample_data/*"),
+    ]
+    assert {f"gowerlab/_app/{file.relative_to(root).as_posix()}" for file in files} <= names
+    assert {"gowerlab/__init__.pyi", "gowerlab/dashboard/methods/data.md"} <= names
+    assert not [name for name in names if name.endswith((".pyc", ".nbi", ".nbc"))]
