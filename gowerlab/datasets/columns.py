@@ -33,6 +33,7 @@ class Column:
     not_applicable: np.ndarray | None = None
     variable: Variable | None = None
     order: list[Any] | None = None
+    labels: list[Any] | None = None
 
 
 def whole_if_possible(values: np.ndarray) -> np.ndarray:
@@ -47,7 +48,7 @@ class PlainColumn:
 
     def __init__(self, name: str, cells: pd.Series, values: np.ndarray) -> None:
         self.name, self.values = name, pd.Series(whole_if_possible(values), name=name, copy=False)
-        self.mark = "." if read_numbers(cells.iloc[:200]).only(".").any() else None
+        self.mark = "." if (values[:200] > np.floor(values[:200])).any() else None
         self.na_cells = (cells == "NA").sum() if self.values.hasnans else 0
 
     def settled_mark(self) -> str | None:
@@ -138,7 +139,10 @@ class TextColumn:
         )
         skipped = self.declared["not_applicable"]
         column = pd.Series(values.array.take(self.codes), name=self.name)
-        return Column(column, self.decisions, skipped[self.codes] if skipped.any() else None)
+        labels = values.dropna().unique().tolist() if values.dtype == "str" else None
+        return Column(
+            column, self.decisions, skipped[self.codes] if skipped.any() else None, labels=labels
+        )
 
     def _is_numeric(self) -> bool:
         numbers = self.readings.is_number & self.answered

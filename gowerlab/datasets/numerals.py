@@ -44,7 +44,9 @@ NO_VALUE = frozenset(
 
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 _PLAIN = rf"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|[Ii]nf)"
+_PLAIN_CELL, _TWOFOLD = re.compile(_PLAIN), re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _UNIT = r"[$€£¥₹%]|USD|EUR|GBP|CHF"
+_NUMBER_START = r"^[^0-9a-z]*[0-9]"
 
 
 def _grammar(decimal: str) -> str:
@@ -91,7 +93,7 @@ def read_numbers(texts: pd.Series) -> Readings:
     dot = texts.str.find(".").to_numpy() if plain.any() else np.full(len(texts), -1)
     comma[dot < 0] = point[dot < 0]
     rest = ~plain | ((dot > 0) & (texts.str.len().to_numpy() - dot == 4))
-    rest[rest] = texts[rest].str.contains("[0-9]").to_numpy()
+    rest[rest] = texts[rest].str.contains(_NUMBER_START).to_numpy()
     if rest.any():
         bare, units[rest] = _without_dress(texts[rest])
         for mark, values in (".", point), (",", comma):
@@ -131,14 +133,13 @@ def plain_numbers(cells: pd.Series) -> np.ndarray | None:
 
     Most of a large file is such columns, and they need none of the work on each distinct cell.
     """
-    first = read_numbers(cells.iloc[:200][~cells.iloc[:200].isin(["", "NA"])])
-    if not len(first.units) or not first.is_number.all():
+    first = [cell for cell in cells.iloc[:200].tolist() if cell not in ("", "NA")]
+    if not first or not all(map(_PLAIN_CELL.fullmatch, first)):
         return None
+    decimals = any("." in cell and not _TWOFOLD.fullmatch(cell) for cell in first)
     texts = pa.array(cells)
-    for gap in "", "NA":
-        if pc.any(is_gap := pc.equal(texts, gap)).as_py():
-            texts = pc.if_else(is_gap, None, texts)
-    decimals = first.only(".").any()
+    if pc.any(is_gap := pc.or_(pc.equal(texts, ""), pc.equal(texts, "NA"))).as_py():
+        texts = pc.if_else(is_gap, None, texts)
     try:
         values = pc.cast(texts, pa.float64() if decimals else pa.int64())
     except pa.ArrowInvalid:

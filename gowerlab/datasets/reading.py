@@ -209,7 +209,7 @@ def _drop_row_numbers(columns: dict[str, Column], options: ReadOptions) -> list[
 
 
 def _tag(data: Dataset, name: str, column: Column) -> None:
-    variable, reason = guess(column.values)
+    variable, reason = guess(column.values, column.labels)
     decisions = column.decisions
     if column.variable and reason != "empty":
         variable = column.variable

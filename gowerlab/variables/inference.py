@@ -33,8 +33,11 @@ def infer_variables(table: pd.DataFrame) -> dict[Any, Variable]:
     return {name: variable for name, (variable, reason) in guesses.items() if reason is None}
 
 
-def guess(column: pd.Series) -> tuple[Variable, str | None]:
-    """A column's likeliest type, and "empty", "identifier" or "free text" if it is one."""
+def guess(column: pd.Series, labels: list[Any] | None = None) -> tuple[Variable, str | None]:
+    """A column's likeliest type, and "empty", "identifier" or "free text" if it is one.
+
+    `labels` are its distinct values, if they are known already.
+    """
     count = column.count()
     if not count:
         return Numeric(), "empty"
@@ -46,7 +49,7 @@ def guess(column: pd.Series) -> tuple[Variable, str | None]:
         if column.dtype.kind == "f" and (column.iloc[:100] % 1 > 0).any():
             return Numeric(), None
         return _guess_numbers(column.dropna().to_numpy(dtype=float), str(column.name))
-    labels = factorize(column)[1]
+    labels = factorize(column)[1] if labels is None else labels
     if _names_rows(str(column.name), len(labels), count):
         return Nominal(), "identifier"
     if levels := familiar_order(labels):
