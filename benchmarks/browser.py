@@ -45,6 +45,7 @@ def time_pages(page: Page) -> pd.DataFrame:
             page.get_by_label("Seed", exact=True).fill("1")
             changed[title] = answer(page, partial(page.keyboard.press, "Enter"))
         elif title != "Studies":
+            page.get_by_role("combobox", name="Active distance").click()
             page.get_by_role("combobox", name="Active distance").fill(
                 distance + "-kde1" * (title == "Clustering")
             )
@@ -60,7 +61,7 @@ def pages(cases: str = "100:mixed,5000:gappy,100000:gappy,1000000:gappy") -> Non
             path = Path(folder) / "table.csv"
             with_target(make_table(int(n), shape)).to_csv(path, index=False, float_format="%.6g")
             page = browser.new_page(viewport={"width": 1280, "height": 800})
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(60_000)
             page.goto(url)
             settle(page)
             uploaded = answer(page, partial(upload, page, path)) - 0.6

@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 
 import joblib
 import numba
-import numpy as np
 from numba.extending import is_jitted
 from threadpoolctl import ThreadpoolController
 
@@ -67,7 +66,7 @@ def over_rows(
 
     `work_per_row` counts comparisons of two values, and only decides how finely to split.
     """
-    tasks = int(np.clip(rows * work_per_row / _WORK_PER_TASK, 1, min(max(rows, 1), 24 * THREADS)))
+    tasks = int(max(min(rows * work_per_row / _WORK_PER_TASK, rows, 24 * THREADS), 1))
     if tasks == 1:
         return [task(0, rows)]
     edges = [rows * step // tasks for step in range(tasks + 1)]

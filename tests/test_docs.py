@@ -22,6 +22,10 @@ def test_every_public_name_is_in_the_reference():
 
 
 def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+    ]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []

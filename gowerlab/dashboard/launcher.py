@@ -55,6 +55,7 @@ def _warm_up() -> None:
     data = gowerlab.load_sample("wages")
     gowerlab.contributions(data.table, data.variables, sample=10)
     gowerlab.explain_pair(data.table, 0, 1, data.variables)
+    time.sleep(3)  # the first page gets the processor before the others' kernels do
     gowerlab.cluster(data.table.iloc[:10], data.variables)
     gowerlab.hotdeck(data.table, ["iq"], data.variables)
 

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import entr
 
 from gowerlab.distances.kernels import LOOKUP
 from gowerlab.distances.terms import Placed, Term, by_code, observed
@@ -51,6 +50,11 @@ class Scores(NamedTuple):
     mismatch_total: Any = 1.0
 
 
+def _information(share: np.ndarray) -> np.ndarray:
+    """-p ln p, which is 0 at 0."""
+    return -share * np.log(np.where(share > 0, share, 1))
+
+
 def _lin(f: Frequencies) -> Scores:
     match = -2 * np.log(f.pa)
     return Scores(match, -2 * np.log(np.minimum(f.pa + f.pb, 1)), match, -np.log(f.pa * f.pb))
@@ -69,7 +73,9 @@ def _anderberg(f: Frequencies) -> Scores:
 
 
 def _gambaryan(f: Frequencies) -> Scores:
-    return Scores((entr(f.pa) + entr(1 - f.pa)) / np.log(2), 0.0, f.labels, f.labels)
+    return Scores(
+        (_information(f.pa) + _information(1 - f.pa)) / np.log(2), 0.0, f.labels, f.labels
+    )
 
 
 def _smirnov(f: Frequencies) -> Scores:
@@ -79,7 +85,7 @@ def _smirnov(f: Frequencies) -> Scores:
 
 
 def _entropy(f: Frequencies) -> Scores:
-    return Scores(entr(f.shares).sum() / np.log(max(f.labels, 2)))
+    return Scores(_information(f.shares).sum() / np.log(max(f.labels, 2)))
 
 
 def _mutability(f: Frequencies) -> Scores:

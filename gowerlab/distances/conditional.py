@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gowerlab.distances.index import build, collapse
+from gowerlab.distances.index import FEW_GROUPS, Groups, build, collapse, singletons
 from gowerlab.distances.kernels import ROUNDING, Model, Rows, take
 from gowerlab.distances.search import list_nearest
 
@@ -20,15 +20,15 @@ def with_limits(model: Model, rows: Rows, candidates: Rows | None = None) -> Row
         undefined=0.0,
     )
 
-    def screened(some: Rows) -> Rows:
-        return Rows(some.values[screens], some.extra[:0], some.limit, some.gappy[screens])
+    def screened(some: Rows) -> tuple[Rows, Groups]:
+        values, n = some.values[screens], len(some.limit)
+        groups = collapse(values) if n > FEW_GROUPS else singletons(n)
+        return Rows(values, some.extra[:0], some.limit, some.gappy[screens]), groups
 
-    queries = screened(rows)
-    groups = collapse(queries.values)
-    if candidates is None:
-        index, k = build(first_step, queries, groups), 2  # the first is at 0, like the row itself
-    else:
-        index, k = build(first_step, screened(candidates), queries=len(groups.first)), 1
+    queries, groups = screened(rows)
+    offered = (queries, groups) if candidates is None else screened(candidates)
+    index = build(first_step, *offered, queries=len(groups.first))
+    k = 2 if candidates is None else 1  # among its own table, a row's first is itself
     enough = (rows.limit.min() + ROUNDING) / model.screening
     least = list_nearest(first_step, take(queries, groups.first), index, k, enough)[0][:, -1]
     mismatches = np.ceil(least * model.screening - ROUNDING)

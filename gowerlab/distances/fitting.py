@@ -83,10 +83,10 @@ def fit_encoded(columns: Mapping[Any, Encoded], variables: Variables, distance: 
             "Choose a Gower distance, or use a categorical variable."
         )
     values = [columns[name].values for name in used]
-    sizes = np.array([columns[name].largest for name in used])
-    if np.isnan(sizes).all():
+    sizes = [columns[name].largest for name in used]
+    if all(map(math.isnan, sizes)):
         raise GowerLabError(f"Every variable in use is empty: {listing(used)}. Tag another column.")
-    if (sizes > _LARGEST).any():
+    if any(size > _LARGEST for size in sizes):
         name = list(used)[np.nanargmax(sizes)]
         raise GowerLabError(f"Column {quote(name)} has values too large to subtract. Rescale it.")
     terms = [distance.term(v, column) for v, column in zip(used.values(), values, strict=True)]

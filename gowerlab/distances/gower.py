@@ -103,7 +103,7 @@ class Gower:
             return Term(scale=scale)
         n = len(ordered)
         if isinstance(self.window, KernelWindow):
-            deviation = whole * np.std((ordered - ordered[0]) / whole, ddof=1)
+            deviation = whole * _deviation((ordered - ordered[0]) / whole)
             return Term(scale=scale, window=self.window.c * n**-0.2 * min(deviation, iqr / 1.34))
         k = min(self.window.k or round(n**0.5), n - 1)
         return Term(NEIGHBOUR_WINDOW, scale, neighbours=k, place=partial(_with_radius, ordered, k))
@@ -133,13 +133,18 @@ def spread(ordered: np.ndarray, scale: str) -> float:
     return float(ends[1] - ends[0])
 
 
+def _deviation(values: np.ndarray) -> float:
+    centred = values - values.sum() / len(values)
+    return float((centred * centred).sum() / (len(values) - 1)) ** 0.5
+
+
 def _with_radius(ordered: np.ndarray, k: int, values: np.ndarray) -> Placed:
     """Each value with the distance to its (k+1)-th nearest among `ordered`."""
     # The k + 1 nearest are consecutive: the run whose middle is next to the value.
     low, high = ordered[:-k], ordered[k:]
     after = np.searchsorted(low / 2 + high / 2, values)
-    runs = np.clip([after - 1, after], 0, len(low) - 1)
-    radius = np.maximum(values - low[runs], high[runs] - values).min(axis=0)
+    runs = np.maximum(after - 1, 0), np.minimum(after, len(low) - 1)
+    radius = np.minimum(*(np.maximum(values - low[run], high[run] - values) for run in runs))
     return values, radius + TIE * (ordered[-1] - ordered[0])
 
 

@@ -47,6 +47,11 @@ def group_by(codes: np.ndarray) -> Groups:
     return Groups(codes, np.argsort(codes, kind="stable"), starts)
 
 
+def singletons(n: int) -> Groups:
+    rows = np.arange(n + 1)
+    return Groups(rows[:-1], rows[:-1], rows)
+
+
 def collapse(values: np.ndarray) -> Groups:
     """Group the columns of `values` that are identical, numbered by first appearance."""
     bits = values.view(np.uint64)
@@ -57,7 +62,9 @@ def collapse(values: np.ndarray) -> Groups:
     groups = group_by(pd.factorize(hashes)[0])
     first = groups.first[groups.of_row]
     merged = np.flatnonzero(first != np.arange(len(first)))
-    if (bits[:, merged] != bits[:, first[merged]]).any():  # two rows share a hash by chance
+    if (
+        bits.take(merged, 1) != bits.take(first[merged], 1)
+    ).any():  # two rows share a hash by chance
         exact = np.unique(bits, axis=1, return_inverse=True)[1]
         return group_by(pd.factorize(exact)[0])
     return groups

@@ -55,16 +55,13 @@ class Rows(NamedTuple):
 
 
 def take(rows: Rows, positions: np.ndarray) -> Rows:
-    values, extra, limit = (array.take(positions, axis=-1) for array in rows[:3])
-    return Rows(values, extra, limit, rows.gappy)
+    values, extra = rows.values.take(positions, 1), rows.extra.take(positions, 1)
+    return Rows(values, extra, rows.limit[positions], rows.gappy)
 
 
 def workspace() -> np.ndarray:
     """Scratch rows for `block_distances`, one set per thread."""
-    # Rows start on cache lines, since a vector store across two takes twice as long.
-    width = BLOCK + 8
-    space = np.empty(5 * width + 8)
-    return space[-space.ctypes.data // 8 % 8 :][: 5 * width].reshape(5, width)
+    return np.empty((5, BLOCK))
 
 
 @inner_kernel

@@ -26,6 +26,7 @@ EXCLUDED = 2.0
 
 _CACHED_GROUPS = 30_000
 _PROBES = 16
+_STRETCH = 32
 
 
 class Found(NamedTuple):
@@ -181,13 +182,16 @@ def _candidates(
             least = least_of(block)
             if len(best) == 1 and least + TIE < reach:
                 reach = least + TIE
-            for j in range(len(block) if least <= reach else 0):
-                if block[j] <= reach:
-                    group = index.group[start + j]
-                    scratch.groups[count], scratch.distances[count] = group, block[j]
-                    count += 1
-                    _keep_best(best, block[j], index.starts[group + 1] - index.starts[group])
-                    reach = min(reach, best[-1] + TIE)
+            # Few of a block are within reach, so it is searched in stretches, most of them in vain.
+            for stretch in range(0, len(block) if least <= reach else 0, _STRETCH):
+                some = block[stretch : stretch + _STRETCH]
+                for j in range(len(some) if least_of(some) <= reach else 0):
+                    if some[j] <= reach:
+                        group = index.group[start + stretch + j]
+                        scratch.groups[count], scratch.distances[count] = group, some[j]
+                        count += 1
+                        _keep_best(best, some[j], index.starts[group + 1] - index.starts[group])
+                        reach = min(reach, best[-1] + TIE)
     kept = 0
     for c in range(count):
         if scratch.distances[c] <= reach:

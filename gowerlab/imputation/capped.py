@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_flow
 
-from gowerlab.distances.index import Groups, build, collapse, group_by
+from gowerlab.distances.index import Groups, build, collapse, singletons
 from gowerlab.distances.kernels import TIE, Model, Rows, take
 from gowerlab.distances.search import EXCLUDED, list_nearest
 from gowerlab.errors import GowerLabError
@@ -116,7 +116,7 @@ class _Lists:
             self.model, queries, _ = pool_rows(model, rows, pool)
             offered = np.unique(groups.of_row[pool.donors])
             offered = offered[has_room[offered]]
-            each = group_by(np.arange(len(offered)))
+            each = singletons(len(offered))
             index = (
                 build(self.model, take(rows, groups.first[offered]), each) if len(offered) else None
             )

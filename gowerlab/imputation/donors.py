@@ -1,5 +1,6 @@
 """Drawing each recipient's donor from one pool."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -57,18 +58,23 @@ def draw_donors(
     """
     model, recipients, donors = pool_rows(model, rows, pool)
     groups = collapse(donors.values) if groups is None else groups
-    chances = np.ones(len(pool.donors)) if weights is None else weights[pool.donors]
-    running = np.zeros(len(chances) + 1)
-    np.cumsum(chances[groups.members], out=running[1:])
-    mass = np.bincount(groups.of_row, chances)
+    chances = None if weights is None else weights[pool.donors]
+    mass = np.bincount(groups.of_row, chances).astype(float)
     # A donor that fails the conditional step is no donor.
-    furthest = min(furthest, EXCLUDED / 2 if model.screening else np.finfo(float).max)
-    request = Request(min(k, len(chances)), -1.0, float(furthest), lots.keys[pool.recipients], mass)
+    furthest = min(furthest, EXCLUDED / 2 if model.screening else sys.float_info.max)
+    request = Request(
+        min(k, len(pool.donors)), -1.0, float(furthest), lots.keys[pool.recipients], mass
+    )
     found = draw_nearest(
         model, recipients, build(model, donors, groups, len(pool.recipients)), request, progress
     )
     group = np.maximum(found.drawn_group, 0)
-    point = running[groups.starts[group]] + lots.uniforms[pool.recipients] * mass[group]
-    member = np.minimum(running.searchsorted(point, side="right"), groups.starts[group + 1]) - 1
+    first, end = groups.starts[group], groups.starts[group + 1]
+    within = lots.uniforms[pool.recipients] * mass[group]
+    if chances is None:
+        member = first + within.astype(np.intp)
+    else:
+        running = np.append(0, np.cumsum(chances[groups.members]))
+        member = np.minimum(running.searchsorted(running[first] + within, side="right"), end) - 1
     donor = np.where(found.drawn_group < 0, -1, pool.donors[groups.members[member]])
     return Matches(pool.recipients, donor, found.drawn_distance, found.ties)

@@ -19,7 +19,7 @@ Watch = Callable[[float, Callable[[], R]], None] | None
 """Called with the share done and a function for the result so far. It may raise to cancel."""
 
 _BATCH_SECONDS = 0.15
-_WORTH_PROCESSES = 4.0
+_WORTH_PROCESSES = 2.0
 
 
 def run_repeats(
