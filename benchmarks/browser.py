@@ -68,7 +68,8 @@ def pages(cases: str = "100:mixed,5000:gappy,100000:gappy,1000000:gappy") -> Non
             times = time_pages(page)
             if case != "200:gappy":
                 print(
-                    f"\n{int(n):,} rows, {shape}: uploaded in {uploaded:.1f} s\n{times.round(2).to_string()}",
+                    f"\n{int(n):,} rows, {shape}: uploaded in {uploaded:.1f}"
+                    f" s\n{times.round(2).to_string()}",
                     flush=True,
                 )
             page.close()

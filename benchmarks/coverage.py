@@ -1,4 +1,4 @@
-"""Whether multiple imputation is proper: the bias of a mean, and the coverage of Rubin's intervals."""
+"""Whether multiple imputation is proper: a mean's bias, and Rubin's intervals' coverage."""
 
 import numpy as np
 import pandas as pd

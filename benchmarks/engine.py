@@ -21,7 +21,10 @@ from gowerlab.studies.gaussian_data import PUBLISHED
 
 def matrix() -> None:
     table, gappy = make_table(5000), make_table(5000, "gappy")
-    code = 'cat(best(cluster::daisy(x, "gower")), best(cluster::daisy(g, "gower")), best(fastcluster::hclust(cluster::daisy(x, "gower"), "average")))'
+    code = (
+        'cat(best(cluster::daisy(x, "gower")), best(cluster::daisy(g, "gower")),'
+        ' best(fastcluster::hclust(cluster::daisy(x, "gower"), "average")))'
+    )
     daisy, daisy_gappy, tree = in_r(code, x=table, g=gappy)
     ours = seconds(lambda: gl.pdist(table), 20)
     report("`pdist`, 5,000 rows", ours, "`daisy`", daisy)
@@ -47,7 +50,10 @@ def matrix() -> None:
 def hotdeck() -> None:
     table = with_target(make_table(30_000))
     gaps = table.pop("y").isna()
-    code = f"cat(min(sapply(1:{THREADS}, function(t) best(gower::gower_topn(r, d, n = 1, nthread = t), 1))))"
+    code = (
+        f"cat(min(sapply(1:{THREADS}, function(t) best(gower::gower_topn(r, d, n = 1, nthread = t),"
+        " 1))))"
+    )
     (topn,) = in_r(code, r=table[gaps], d=table[~gaps])
     table = with_target(table)
     report(
@@ -69,7 +75,8 @@ def hotdeck() -> None:
             plain,
         )
     print(
-        f"Peak memory of the whole process so far: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"
+        "Peak memory of the whole process so far:"
+        f" {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"
     )
     report(
         "The same, with `max_uses=1`",
@@ -92,7 +99,8 @@ def imputation() -> None:
     seconds <- best(done <- mice::mice(g, m = 5, printFlag = FALSE, seed = 1), 1)
     each <- sapply(1:5, function(m) {
       x <- mice::complete(done, m)
-      c(mean((as.matrix(x[1:5]) - as.matrix(t[1:5]))[is.na(g[1:5])]^2), mean((x[6:10] == t[6:10])[is.na(g[6:10])]))
+      c(mean((as.matrix(x[1:5]) - as.matrix(t[1:5]))[is.na(g[1:5])]^2),
+        mean((x[6:10] == t[6:10])[is.na(g[6:10])]))
     })
     cat(seconds, sqrt(mean(each[1, ])), mean(each[2, ]))"""
     mice, *theirs = in_r(code, g=gappy, t=truth)
@@ -103,7 +111,8 @@ def imputation() -> None:
     errors = [(one.iloc[:, :5] - truth.iloc[:, :5]).to_numpy()[hidden[:, :5]] for one in completed]
     right = [(one == truth).to_numpy()[:, 5:][hidden[:, 5:]] for one in completed]
     print(
-        f"On hidden cells, RMSE {np.sqrt(np.mean(np.square(errors))):.3f} and accuracy {np.mean(right):.3f}; mice: {theirs[0]:.3f} and {theirs[1]:.3f}"
+        f"On hidden cells, RMSE {np.sqrt(np.mean(np.square(errors))):.3f} and accuracy"
+        f" {np.mean(right):.3f}; mice: {theirs[0]:.3f} and {theirs[1]:.3f}"
     )
 
 
@@ -117,7 +126,8 @@ def properness() -> None:
         )
     stacked = pd.concat([coverage.mar_sample(seed).assign(sample=seed) for seed in range(samples)])
     code = """for (s in split(x[1:3], x$sample)) {
-      y <- sapply(mice::complete(mice::mice(s, m = 5, maxit = 1, printFlag = FALSE), "all"), `[[`, "y")
+      done <- mice::mice(s, m = 5, maxit = 1, printFlag = FALSE)
+      y <- sapply(mice::complete(done, "all"), `[[`, "y")
       cat(colMeans(y), apply(y, 2, var) / nrow(y), "")
     }"""
     means, variances = np.hsplit(
@@ -140,7 +150,8 @@ def studies() -> None:
         seconds(lambda: [plain_numpy.gaussian(*case, 1000) for case in PUBLISHED], 1),
     )
     print(
-        f"Largest difference from the 40 published correlations: {(pd.DataFrame(found) - PUBLISHED).abs().max(axis=None):.4f}"
+        "Largest difference from the 40 published correlations:"
+        f" {(pd.DataFrame(found) - PUBLISHED).abs().max(axis=None):.4f}"
     )
 
 
@@ -173,6 +184,7 @@ def reading() -> None:
             used = tracemalloc.get_traced_memory()[1] + pa.total_allocated_bytes() - arrow
             tracemalloc.stop()
             print(
-                f"Memory for {len(data.table):,} rows: {used / path.stat().st_size:.1f} times the file"
+                f"Memory for {len(data.table):,} rows: {used / path.stat().st_size:.1f} times the"
+                " file"
             )
             del data

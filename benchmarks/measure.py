@@ -27,7 +27,8 @@ def in_r(code: str, **tables: pd.DataFrame) -> list[float]:
     """
     with tempfile.TemporaryDirectory() as folder:
         lines = [
-            'best <- function(e, runs = 3) { e <- substitute(e); min(replicate(runs, system.time(eval(e, globalenv()))[["elapsed"]])) }'
+            "best <- function(e, runs = 3) { e <- substitute(e); min(replicate(runs,"
+            ' system.time(eval(e, globalenv()))[["elapsed"]])) }'
         ]
         for name, table in tables.items():
             table.to_csv(Path(folder) / name, index=False)

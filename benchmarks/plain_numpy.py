@@ -7,7 +7,10 @@ from gowerlab.variables.types import Nominal, Numeric, Variable
 
 
 def gaussian(continuous: int, outliers: bool, repeats: int) -> np.ndarray:
-    """The ten variants' mean correlations. It shares what it can between them, and scores nothing else."""
+    """The ten variants' mean correlations.
+
+    It shares what it can between them, and scores nothing else.
+    """
     rng, cut = np.random.default_rng(0), ROWS // 3
     variables: dict[str, Variable] = {
         name: Numeric() if at < continuous else Nominal() for at, name in enumerate(CLASSES)

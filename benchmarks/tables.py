@@ -7,7 +7,9 @@ SHAPES = ("mixed", "narrow", "wide", "categorical", "gappy", "skewed", "many lab
 
 
 def make_table(n: int, shape: str = "mixed", seed: int = 0) -> pd.DataFrame:
-    """ "mixed" has 5 normal variables and 5 nominal ones with 2 to 6 labels; "gappy" lacks 5% of it."""
+    """ "mixed" has 5 normal variables and 5 nominal ones with 2 to 6 labels; "gappy" lacks 5% of
+    it.
+    """
     rng = np.random.default_rng(seed)
     numeric, nominal = {"narrow": (1, 1), "wide": (100, 100), "categorical": (0, 10)}.get(
         shape, (5, 5)

@@ -89,7 +89,10 @@ with st.expander("Linkage, mechanism, known classes, rows and seed"):
         controls.button(
             "Set up the paper's design",
             paper_design,
-            help="Replaces your table by the weather sample, with Eskin, 5, 15 and 25% deleted, and M = 5.",
+            help=(
+                "Replaces your table by the weather sample, with Eskin, 5, 15 and 25% deleted, and"
+                " M = 5."
+            ),
         )
 
 design = Design(
@@ -119,7 +122,8 @@ with lead:
         *(f"{NAMES[method]} has no tree. {why}" for method, why in result.failures.items())
     )
     show.note(
-        "Ward's linkage is valid where the square root of the distance is Euclidean, as for “range” without gaps; the Variants page checks that."
+        "Ward's linkage is valid where the square root of the distance is Euclidean, as for “range”"
+        " without gaps; the Variants page checks that."
         if linkage == "ward"
         else ""
     )

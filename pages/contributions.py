@@ -57,7 +57,8 @@ def shares_view(shares: pd.DataFrame) -> None:
         formats | {"Correlation": "%.3f", "Weight": "%.3g"},
     )
     show.note(
-        "Share: the variable's part of all the distances, where its weight would suggest the expected one.",
+        "Share: the variable's part of all the distances, where its weight would suggest the"
+        " expected one.",
         "Correlation: how closely the distance follows it.",
         "Neighbours changed: the rows that get another nearest neighbour when it is dropped.",
     )
@@ -98,7 +99,8 @@ def distributions_view(shares: pd.DataFrame) -> None:
         "own-distances",
     )
     show.note(
-        "A label is at 0 or 1, while most numeric differences are a small part of their scale. Triangles mark the means.",
+        "A label is at 0 or 1, while most numeric differences are a small part of their scale."
+        " Triangles mark the means.",
         f"Based on a random sample of {pairs:,} pairs (seed 0)." if pairs < n * (n - 1) / 2 else "",
     )
 
@@ -121,7 +123,8 @@ def units_view(scales: pd.DataFrame) -> None:
         dict.fromkeys(names.values(), "%.6g"),
     )
     show.note(
-        "A mismatch is one of weight 1. An outlier is over 3 IQR beyond the quartiles. Dates are in days."
+        "A mismatch is one of weight 1. An outlier is over 3 IQR beyond the quartiles. Dates are in"
+        " days."
     )
 
 

@@ -67,13 +67,15 @@ elif view == "Gaps":
     if patterns.shape[1]:
         show.chart(gap_pattern(patterns, counts), "gaps")
         show.note(
-            f"Each line is one combination of gaps. These, the commonest, cover {counts.sum():,} of the {len(data.table):,} rows."
+            f"Each line is one combination of gaps. These, the commonest, cover {counts.sum():,} of"
+            f" the {len(data.table):,} rows."
         )
     else:
         show.text("No cell is missing.")
     if data.not_applicable is not None:
         show.note(
-            f"Marked as not applicable, and never imputed: {counted(data.not_applicable.sum().sum(), 'cell')}."
+            "Marked as not applicable, and never imputed:"
+            f" {counted(data.not_applicable.sum().sum(), 'cell')}."
         )
 elif view == "Cells":
     show.table(data.table.iloc[:PREVIEW_ROWS])

@@ -29,7 +29,10 @@ PAGES = {
 }
 LOADING = {
     "csv": 'd <- as.dist(read.csv("distances.csv", row.names = 1, check.names = FALSE))  # R',
-    "npz": 'tree = scipy.cluster.hierarchy.linkage(numpy.load("distances.npz")["distances"], "average")',
+    "npz": (
+        'tree = scipy.cluster.hierarchy.linkage(numpy.load("distances.npz")["distances"],'
+        ' "average")'
+    ),
 }
 
 space = workspace.current()
@@ -48,7 +51,8 @@ def restore(upload: workspace.Upload) -> None:
 
 def settings() -> None:
     show.text(
-        "A small file with the reading options, tags, weights, distance, and every page's choices and seeds. To restore the work, load the same table and then this file."
+        "A small file with the reading options, tags, weights, distance, and every page's choices"
+        " and seeds. To restore the work, load the same table and then this file."
     )
     files.download(
         "Save the settings",
@@ -59,7 +63,8 @@ def settings() -> None:
     )
     files.uploader("Load settings", "settings", restore, (".json",), max_upload_size=5)
     show.note(
-        "With a sample loaded, the address of any page carries the settings too, so that a link is enough."
+        "With a sample loaded, the address of any page carries the settings too, so that a link is"
+        " enough."
     )
 
 
@@ -90,9 +95,8 @@ def script_and_report(is_script: bool) -> None:
             for kind in ("finding", "chart", "table")
         ]
         show.text(
-            "One file that opens without a network, with {} findings, {} charts and {} tables, and a methods paragraph with references.".format(
-                *counts
-            )
+            "One file that opens without a network, with {} findings, {} charts and {} tables, and"
+            " a methods paragraph with references.".format(*counts)
         )
         show.note("Some tables show rows of your data, so look it over before you pass it on.")
 
@@ -132,7 +136,11 @@ def matrix() -> None:
 show.title("Export", "Take the work with you, to repeat it or cite it.")
 show.finding(
     [
-        f"Everything here is for {quote(data.name)} under {quote(space.distance.label)}, with your choices on each page.",
+        (
+            f"Everything here is for {quote(data.name)} under {quote(space.distance.label)},"
+            " with your"
+            " choices on each page."
+        ),
         "To save a chart as SVG, use the camera in its top right corner.",
     ]
 )

@@ -76,9 +76,9 @@ def donor_rules() -> dict[str, Any]:
         "weights": source.survey_weight if weighted else None,
         "recipients": recipients,
         "donors": donors,
-        "donor_table": None
-        if source is data
-        else written_as(f"{loading(source)}.table", source.table),
+        "donor_table": (
+            None if source is data else written_as(f"{loading(source)}.table", source.table)
+        ),
         "seed": seed,
     }
 
@@ -190,9 +190,13 @@ files.download_dataset(
     donors=space.donors,
 )
 show.note(
-    "It holds your cells as they came, with the gaps filled, a flag for each target, and each recipient's donor and distance.",
-    "While values are hidden it is a preview: their imputed values stand in place of the known ones."
-    if hides
-    else "",
+    "It holds your cells as they came, with the gaps filled, a flag for each target, and each"
+    " recipient's donor and distance.",
+    (
+        "While values are hidden it is a preview: their imputed values stand in place of the known"
+        " ones."
+        if hides
+        else ""
+    ),
 )
 show.method("hotdeck")

@@ -1,6 +1,5 @@
 """Five short lessons on the samples. They leave the user's own table alone."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -25,7 +24,8 @@ def sample(name: str) -> gl.Dataset:
 def sex_and_age() -> str:
     show.heading("Why does sex outweigh age?")
     show.text(
-        "Ten people have a sex and an age from 15 to 100. Who is nearer to a boy of 15: a girl of 15, or a man of 78?"
+        "Ten people have a sex and an age from 15 to 100. Who is nearer to a boy of 15: a girl of"
+        " 15, or a man of 78?"
     )
     example = table2(
         age_weight=controls.slider("Weight of age", "lessons.weight", 1.0, 10.0, 1.0, step=0.5)
@@ -33,7 +33,8 @@ def sex_and_age() -> str:
     show.finding(break_even(example))
     show.chart(sex_against_age(example), "lesson")
     show.text(
-        "Notice: at equal weights the man is nearer. A different sex counts as a full 1, and age reaches 1 only for the two extremes. Find the weight at which the girl overtakes him."
+        "Notice: at equal weights the man is nearer. A different sex counts as a full 1, and age"
+        " reaches 1 only for the two extremes. Find the weight at which the girl overtakes him."
     )
     return "contributions"
 
@@ -41,7 +42,8 @@ def sex_and_age() -> str:
 def outlier() -> str:
     show.heading("What does one outlier do?")
     show.text(
-        "One penguin's mass is typed wrongly. How much does body mass still count for the other 343?"
+        "One penguin's mass is typed wrongly. How much does body mass still count for the other"
+        " 343?"
     )
     data = sample("penguins")
     table = data.table.copy()
@@ -54,7 +56,9 @@ def outlier() -> str:
     }
     show.finding(
         [
-            f"Body mass makes {shares['range']['share']['body_mass_g']:.1%} of the distance under the range, and {shares['iqr']['share']['body_mass_g']:.1%} under the IQR."
+            f"Body mass makes {shares['range']['share']['body_mass_g']:.1%} of the distance"
+            " under the"
+            f" range, and {shares['iqr']['share']['body_mass_g']:.1%} under the IQR."
         ]
     )
     for place, (scale, found) in zip(st.columns(2), shares.items(), strict=True):
@@ -70,7 +74,8 @@ def outlier() -> str:
                 f"lesson-{scale}",
             )
     show.text(
-        "Notice: one cell stretches the range, and mass all but drops out of every other pair. The interquartile range hardly moves."
+        "Notice: one cell stretches the range, and mass all but drops out of every other pair. The"
+        " interquartile range hardly moves."
     )
     return "contributions"
 
@@ -78,7 +83,8 @@ def outlier() -> str:
 def windows() -> str:
     show.heading("What do the windows change?")
     show.text(
-        "Two labels can be equal, but two wages almost never are. A window lets close values count as equal."
+        "Two labels can be equal, but two wages almost never are. A window lets close values count"
+        " as equal."
     )
     table, variables = sample("wages").table, {"wage": gl.Numeric()}
     windowed = gl.Gower(
@@ -94,7 +100,9 @@ def windows() -> str:
     ]
     show.finding(
         [
-            f"Wages within {amount(width)} cents count as equal: {equal[0]:.1%} of the pairs, against {equal[1]:.1%} with no window."
+            f"Wages within {amount(width)} cents count as equal: {equal[0]:.1%} of the pairs,"
+            " against"
+            f" {equal[1]:.1%} with no window."
         ]
     )
     curves = difference_curves(table, "wage", distances, 1.25).rename(
@@ -107,7 +115,8 @@ def windows() -> str:
         "lesson",
     )
     show.text(
-        "Notice: beyond the window the curve jumps back to where it was, so only near pairs change. Those are the pairs from which donors are picked."
+        "Notice: beyond the window the curve jumps back to where it was, so only near pairs change."
+        " Those are the pairs from which donors are picked."
     )
     return "variants"
 
@@ -115,7 +124,8 @@ def windows() -> str:
 def imputation() -> str:
     show.heading("How does imputation move a dendrogram?")
     show.text(
-        "Values are deleted from 14 days of weather, and filled again. Do the same days end up together?"
+        "Values are deleted from 14 days of weather, and filled again. Do the same days end up"
+        " together?"
     )
     data, methods = sample("weather"), ["mode", "chained"]
     percent = controls.slider("Percent deleted", "lessons.percent", 0, 40, 15, step=5)
@@ -134,7 +144,9 @@ def imputation() -> str:
     ]
     show.finding(
         [
-            f"The adjusted Rand index with the original clusters is {indices['mode']:.2f} for the mode, and {indices['chained']:.2f} for multiple imputation."
+            f"The adjusted Rand index with the original clusters is {indices['mode']:.2f} for"
+            " the mode,"
+            f" and {indices['chained']:.2f} for multiple imputation."
         ]
     )
     model, top = None, max(trees[0].linkage[-1, 2] for trees in result.trees.values())
@@ -149,7 +161,8 @@ def imputation() -> str:
                 f"lesson-{method}",
             )
     show.text(
-        "Notice: days without a gap (no grey mark) move too, because their neighbours did. With so few rows, one deletion says little; the Clustering page repeats it over many seeds."
+        "Notice: days without a gap (no grey mark) move too, because their neighbours did. With so"
+        " few rows, one deletion says little; the Clustering page repeats it over many seeds."
     )
     return "clustering"
 
@@ -157,7 +170,8 @@ def imputation() -> str:
 def poor_donor() -> str:
     show.heading("When is the nearest donor a poor one?")
     show.text(
-        "Suppose that the best-schooled men do not report their wage. The hot deck still finds each of them a nearest donor."
+        "Suppose that the best-schooled men do not report their wage. The hot deck still finds each"
+        " of them a nearest donor."
     )
     data = sample("wages")
     least = controls.slider(
@@ -171,8 +185,11 @@ def poor_donor() -> str:
     true, imputed = wages[hidden].mean()
     show.finding(
         [
-            f"The {hidden.sum():,} recipients earn {true:.0f} cents an hour on average, and are given {imputed:.0f}.",
-            f"Their median distance to the donor is only {np.median(result.matches['distance']):.2f}.",
+            (
+                f"The {hidden.sum():,} recipients earn {true:.0f} cents an hour on average, and are"
+                f" given {imputed:.0f}."
+            ),
+            f"Their median distance to a donor is only {result.matches['distance'].median():.2f}.",
         ]
     )
     show.chart(
@@ -184,14 +201,16 @@ def poor_donor() -> str:
         "lesson",
     )
     show.text(
-        "Notice: a small distance is no guarantee. No donor has that much schooling, and the other variables hide the mismatch. The Hot deck page warns of recipients unlike any donor."
+        "Notice: a small distance is no guarantee. No donor has that much schooling, and the other"
+        " variables hide the mismatch. The Hot deck page warns of recipients unlike any donor."
     )
     return "hotdeck"
 
 
 show.title(
     "Lessons",
-    "Five questions, each with one control to move. The address of this page carries your settings, so it can be shared while a sample is loaded.",
+    "Five questions, each with one control to move. The address of this page carries your settings,"
+    " so it can be shared while a sample is loaded.",
 )
 lessons = {
     "Sex and age": sex_and_age,

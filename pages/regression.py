@@ -13,7 +13,7 @@ from gowerlab.findings.words import sampled
 from gowerlab.regression.ranks import CRITERIA
 from gowerlab.variables.checks import resolve_variables
 
-ROWS = 1500
+ROWS = 1000
 FIXED, EXPLAINED = "a fixed number", "explained variability"
 
 space = workspace.current()
@@ -32,8 +32,9 @@ def rank_rule() -> dict[str, Any]:
         return {"rank": controls.number("Rank", "regression.rank", 1, 500, 5)}
     if rule == EXPLAINED:
         return {
-            "explained": controls.number("Percent explained", "regression.explained", 1, 100, 80)
-            / 100
+            "explained": (
+                controls.number("Percent explained", "regression.explained", 1, 100, 80) / 100
+            )
         }
     return {"criterion": rule}
 
@@ -61,7 +62,8 @@ with st.expander("Rank, folds, rows and seed"), st.container(horizontal=True):
 
 if not isinstance(kind := data.type_of(target), gl.Numeric):
     raise gl.GowerLabError(
-        f"The target “{target}” is tagged {kind.kind}, and regression predicts a number. Choose a numeric column, or retag this one."
+        f"The target “{target}” is tagged {kind.kind}, and regression predicts a number. Choose a"
+        " numeric column, or retag this one."
     )
 if not predictors:
     raise gl.GowerLabError("Choose at least one predictor.")

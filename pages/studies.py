@@ -40,9 +40,11 @@ def summary_table(result: DistanceComparison, order: pd.Index) -> None:
     )
     show.note(
         *(f"{name}: {CRITERIA[name][0]}." for name in result.criteria),
-        "unfilled: left to a random donor, for want of a defined distance."
-        if "unfilled" in shown
-        else "",
+        (
+            "unfilled: left to a random donor, for want of a defined distance."
+            if "unfilled" in shown
+            else ""
+        ),
     )
     files.download_table(
         "the results with their standard errors", result.summary.reset_index(), "study"
@@ -87,11 +89,13 @@ def design(target: Any, others: list[Any]) -> dict[str, Any]:
         "rate": 1 / 3 if abs(rate - 1 / 3) < 1e-9 else rate,
         "sample_size": size,
         "sample_weights": data.survey_weight if weighted else None,
-        "variable_sets": dict(zip(SETS, (first, second), strict=True))
-        if second
-        else {"": first}
-        if first != others
-        else None,
+        "variable_sets": (
+            dict(zip(SETS, (first, second), strict=True))
+            if second
+            else {"": first}
+            if first != others
+            else None
+        ),
         "seed": seed,
     }
 
@@ -102,7 +106,10 @@ def adopt(best: str, target: Any, sets: dict[str, list[Any]] | None) -> None:
     controls.choose(
         {workspace.ACTIVE: label, "hotdeck.targets": [target], "hotdeck.matching": matching}
     )
-    done = f"{quote(label)} is now the active distance, and the Hot deck page is set to impute {quote(target)}."
+    done = (
+        f"{quote(label)} is now the active distance, and the Hot deck page is set to impute"
+        f" {quote(target)}."
+    )
     space.messages.append(("success", done))
 
 
@@ -141,7 +148,10 @@ def own_data() -> None:
     ranking = result.ranking(criterion)
     known = data.table[target].count()
     with lead:
-        subsample = f"Each repeat draws {options['sample_size']:,} of the {known:,} rows that have the target (seed {options['seed']})."
+        subsample = (
+            f"Each repeat draws {options['sample_size']:,} of the {known:,} rows that have the"
+            f" target (seed {options['seed']})."
+        )
         show.finding([*winner(result, criterion), subsample * bool(options["sample_size"] < known)])
         show.warning(*result.failures.values())
     best = ranking.index.drop(RANDOM)[0]
@@ -180,13 +190,17 @@ def gaussian() -> None:
         gap = (result.summary["rho"] - published).abs().max()
         show.finding(
             [
-                f"All ten correlations are within {gap:.4f} of D'Orazio's Table 3, after {result.repeats:,} repeats.",
+                (
+                    f"All ten correlations are within {gap:.4f} of D'Orazio's Table 3, after"
+                    f" {result.repeats:,} repeats."
+                ),
                 *winner(result, "rho")[:2],
             ]
         )
     show.chart(charts.beside_published(result, published), "gaussian")
     show.note(
-        "Each repeat draws 500 rows from the paper's normal model and imputes a third of the target. The paper's bias of about −80, on a mean of 100, is not reproduced."
+        "Each repeat draws 500 rows from the paper's normal model and imputes a third of the"
+        " target. The paper's bias of about −80, on a mean of 100, is not reproduced."
     )
     summary_table(result, result.summary.index)
 
@@ -215,8 +229,10 @@ def regressions() -> None:
         with place:
             show.chart(charts.regressions(summary, n, measure, title), f"haron-{measure}")
     show.note(
-        f"Means over {summary['repeats'].iloc[0]:,} samples with gamma errors, after Haron, Ahad and Mahat. Lower is better for the error and BIC.",
-        "With no relationship, a sound test rejects 5% of the time. The paper gives no coefficients, so its design is reproduced and not its numbers.",
+        f"Means over {summary['repeats'].iloc[0]:,} samples with gamma errors, after Haron, Ahad"
+        " and Mahat. Lower is better for the error and BIC.",
+        "With no relationship, a sound test rejects 5% of the time. The paper gives no"
+        " coefficients, so its design is reproduced and not its numbers.",
     )
     files.download_table("these results", summary, "regression-study")
 

@@ -31,7 +31,8 @@ def curves_view() -> None:
     ]
     if not (numeric and gowers):
         show.text(
-            "The variants change how numeric variables count, so this needs a numeric variable and a Gower distance."
+            "The variants change how numeric variables count, so this needs a numeric variable and"
+            " a Gower distance."
         )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -43,7 +44,8 @@ def curves_view() -> None:
     )
     show.chart(charts.curve_panels(curves, f"Difference from the median of {name}{unit}"), "curves")
     show.note(
-        "A window (kde, knn) holds the curve at 0 for small differences, and the IQR scale makes it steeper.",
+        "A window (kde, knn) holds the curve at 0 for small differences, and the IQR scale makes it"
+        " steeper.",
         "A conditional variant has its scale's curve, for the pairs that qualify.",
     )
     left, right = st.columns(2, gap="large")
@@ -61,7 +63,8 @@ def curves_view() -> None:
             dict.fromkeys(names.values(), "%.5g"),
         )
         show.note(
-            "h is the window's reach on each side of the median, and k the number of neighbours that set it."
+            "h is the window's reach on each side of the median, and k the number of neighbours"
+            " that set it."
         )
     with left:
         axis = f"{name} (days since 1970)" if unit else name
@@ -83,7 +86,10 @@ def agreement_view() -> None:
         ways = {
             "Rank correlation": "Spearman's correlation over all pairs of rows.",
             "Shared neighbours": f"The share of each row's {k} nearest neighbours that both find.",
-            "Trees": "The adjusted Rand index between average-linkage trees. Blank where undefined pairs prevent a tree.",
+            "Trees": (
+                "The adjusted Rand index between average-linkage trees. Blank where undefined pairs"
+                " prevent a tree."
+            ),
         }
         way = controls.buttons("How far they agree", "variants.agreement", list(ways))
         values_by_pair = correlations if way == "Rank correlation" else overlap
@@ -197,7 +203,8 @@ def geometry_view() -> None:
             dict.fromkeys(names.values(), "%.2f%%"),
         )
         show.note(
-            "Non-Euclidean: the negative eigenvalues' share, for the distance and for its square root. A triangle is broken when one side is longer than the other two together."
+            "Non-Euclidean: the negative eigenvalues' share, for the distance and for its square"
+            " root. A triangle is broken when one side is longer than the other two together."
         )
     with right:
         label = controls.select("Ordered heatmap of", "variants.heatmap", labels, reference)

@@ -193,7 +193,7 @@ def _similarity(measure, f, a, b):
 
 
 def distance_regression(square, y, rank, new):
-    """Fitted values, predictions and leave-one-out error, by Cuadras's formulas and by refitting."""
+    """Fitted values, predictions and leave-one-out error, by Cuadras's formulas and refitting."""
     n = len(y)
     centring = np.eye(n) - 1 / n
     products = -centring @ square @ centring / 2

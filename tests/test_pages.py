@@ -48,9 +48,11 @@ AWKWARD = {
     "one column": TABLE[["income"]],
     "labels only": TABLE[["region", "job", "sex"]],
     "identical rows": "x,c\n" + "1,a\n" * 12,
-    "dates and a constant": TABLE[["age", "sex"]]
-    .assign(day=pd.date_range("2020-01-01", periods=40).where(TABLE["bonus"].notna()), same=1)
-    .iloc[:, ::-1],
+    "dates and a constant": (
+        TABLE[["age", "sex"]]
+        .assign(day=pd.date_range("2020-01-01", periods=40).where(TABLE["bonus"].notna()), same=1)
+        .iloc[:, ::-1]
+    ),
     "mostly gaps": mixed(1, 30, 0.7)[0],
     "our own column names": TABLE.set_axis(
         ["Distance", "variable", "index", "donor", "Row", "type", "Group", "Note"], axis=1

@@ -74,10 +74,12 @@ FORMS = {
     "bars": CLEAN.replace(",", "|"),
     "semicolons": CLEAN.replace(",", ";"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
-    "thousands points": CLEAN.replace(",", ";")
-    .replace(".", ",")
-    .replace("1250000", "1.250.000")
-    .replace("48000", "48.000"),
+    "thousands points": (
+        CLEAN.replace(",", ";")
+        .replace(".", ",")
+        .replace("1250000", "1.250.000")
+        .replace("48000", "48.000")
+    ),
     "thousands commas": CLEAN.replace("1250000", '"1,250,000"').replace("48000", '"48,000"'),
     "thousands spaces": CLEAN.replace("1250000", "1\u202f250\u202f000").replace("48000", "48 000"),
     "currency": CLEAN.replace("48000", "$48000").replace("-1300.75", '"($1,300.75)"'),

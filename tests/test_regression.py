@@ -147,9 +147,9 @@ def test_more_axes_than_there_are_positive_ones():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(
         {
-            "age": rng.integers(16, 90, 1100),
-            "years": rng.integers(20, size=1100),
-            "sex": rng.choice(["f", "m"], 1100),
+            "age": rng.integers(16, 90, 1800),
+            "years": rng.integers(20, size=1800),
+            "sex": rng.choice(["f", "m"], 1800),
         }
     )
     squared = squareform(gl.pdist(table, None, "range-kde1"))

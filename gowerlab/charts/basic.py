@@ -106,9 +106,9 @@ def lines(
                 "dash": _DASHES[at % 4],
                 "width": 2,
             },
-            error_y=None
-            if margins is None
-            else {"array": margins[name].to_numpy(), "thickness": 1},
+            error_y=(
+                None if margins is None else {"array": margins[name].to_numpy(), "thickness": 1}
+            ),
         )
         for at, (name, column) in enumerate(frame.items())
     ]

@@ -13,7 +13,10 @@ NAMED_LEAVES = 40
 
 
 def leaf_places(tree: Tree, wish: np.ndarray) -> np.ndarray:
-    """Each node's place along the axis. A merge puts first the branch whose mean `wish` is lower."""
+    """Each node's place along the axis.
+
+    A merge puts first the branch whose mean `wish` is lower.
+    """
     n = len(tree)
     merges = tree.linkage[:, :2].astype(int).tolist()
     sizes, totals = [1] * n + tree.linkage[:, 3].astype(int).tolist(), wish.tolist()

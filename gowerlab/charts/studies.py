@@ -15,7 +15,10 @@ INDEX_NAMES = {"adjusted_rand": "Adjusted Rand index", "rand": "Rand index"}
 
 
 def ranking(result: DistanceComparison, criterion: str) -> go.Figure:
-    """How far each distance is behind the leader. The random donor would dwarf them, and is left to the table."""
+    """How far each distance is behind the leader.
+
+    The random donor would dwarf them, and is left to the table.
+    """
     ranks = result.ranking(criterion).drop(RANDOM)
     trace = go.Scatter(
         x=ranks["behind"],

@@ -61,7 +61,7 @@ def pool(partitions: Sequence[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarr
 def cophenetic_correlation(
     first: Tree, second: Tree, pairs: int = 2_000_000, seed: int = 0
 ) -> float:
-    """Pearson's correlation of the heights at which the shared rows merge, on up to `pairs` pairs."""
+    """The correlation of the heights at which the shared rows merge, on up to `pairs` pairs."""
     _, *leaves = np.intersect1d(first.rows, second.rows, return_indices=True)
     a, b = sample_pairs(len(leaves[0]), pairs, seed)
     heights = []

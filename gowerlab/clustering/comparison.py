@@ -179,7 +179,7 @@ def cut_forest(
 def partitions(
     forest: Forest, k: int
 ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray], dict[str, int], dict[str, str]]:
-    """By method: aligned labels (0 for a dropped row), certainty, the central tree, and failures."""
+    """By method: aligned labels (0 for a dropped row), certainty, central tree and failure."""
     labels, certainty, central, failures = {}, {}, {}, dict(forest.failures)
     for method, trees in forest.trees.items():
         # With as many clusters as rows, a subset's partition says nothing.

@@ -48,7 +48,7 @@ class Treatments:
 
 @dataclass(eq=False)
 class Forest:
-    """By method: a tree for each completed table, and the first one's trees with its rows shuffled."""
+    """By method: a tree for each completed table, and the first one's with its rows shuffled."""
 
     treatments: Treatments
     trees: dict[str, list[Tree]] = field(default_factory=dict)
@@ -81,7 +81,7 @@ def treat_gaps(
     seed: int = 0,
     progress: Progress = None,
 ) -> Treatments:
-    """Make gaps if a rate is given, and apply each method to the variables that the distance uses."""
+    """Make gaps if a rate is given, and apply each method to the distance's variables."""
     check_table(table)
     variables, distance = resolve_variables(table, variables), resolve_distance(distance)
     methods = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
@@ -93,7 +93,8 @@ def treat_gaps(
     positions = sample_rows(len(table), sample, seed)
     if len(positions) > EXACT_ROWS:
         raise GowerLabError(
-            f"Trees are compared on at most {EXACT_ROWS:,} rows. Pass sample= to draw that many or fewer."
+            f"Trees are compared on at most {EXACT_ROWS:,} rows. Pass sample= to draw that many or"
+            " fewer."
         )
     skipped = (
         (table.isna() & ~imputable(table, not_applicable)).iloc[positions].reset_index(drop=True)

@@ -21,7 +21,8 @@ class ChoiceGrid:
         cells: By distance and method, the adjusted Rand index with the `reference` partition.
         across_distances, across_methods: The mean index between partitions that differ in only
             that choice. The lower one matters more.
-        rows: "complete" if complete-case analysis takes part, so that all are on its rows; else "all".
+        rows: "complete" if complete-case analysis takes part, so that all are on its rows; else
+            "all".
     """
 
     cells: pd.DataFrame

@@ -57,7 +57,9 @@ def silhouette_widths(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def silhouettes(fitted: Fitted, tree: Tree) -> pd.DataFrame:
-    """By k from 2: the mean `silhouette`, the `largest` cluster's share, and whether it is `lopsided`."""
+    """By k from 2: the mean `silhouette`, the `largest` cluster's share, and whether it is
+    `lopsided`.
+    """
     most = max(min(MOST_CLUSTERS, len(tree) - 1), 2)
     finest = tree.cut(most)
     sums, first = distance_sums(fitted, finest), np.unique(finest, return_index=True)[1]

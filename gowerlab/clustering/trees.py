@@ -48,7 +48,7 @@ class Tree:
         return len(self.linkage) + 1
 
     def cut(self, k: int) -> np.ndarray:
-        """Exactly k clusters, even with tied heights: labels from 1, in order of first appearance."""
+        """Exactly k clusters, even with tied heights: labels from 1, by first appearance."""
         labels = self.tops(k)[: len(self)]
         return pd.factorize(labels if self.leaf_of is None else labels[self.leaf_of])[0] + 1
 
@@ -63,7 +63,10 @@ class Tree:
         return top
 
     def newick(self, names: list[str] | None = None) -> str:
-        """The tree in Newick format. The path between two leaves is as long as their merge is high."""
+        """The tree in Newick format.
+
+        The path between two leaves is as long as their merge is high.
+        """
         labels = [str(row + 1) for row in self.rows] if names is None else names
         texts = {
             leaf: "'" + " ".join(label.replace("'", "''").splitlines()) + "'"
@@ -153,8 +156,9 @@ def _refusal(distances: np.ndarray, positions: np.ndarray, distance: Distance) -
     example = f"such as {row_name(positions[worst])} and {row_name(positions[other])}"
     if undefined:
         return GowerLabError(
-            f"A tree needs every distance, and there is nothing to compare in {counted(len(pairs), 'pair')} "
-            f"of rows, {example}. Impute the gaps, leave out such rows, or use more variables."
+            "A tree needs every distance, and there is nothing to compare in"
+            f" {counted(len(pairs), 'pair')} of rows, {example}. Impute the gaps, leave out such"
+            " rows, or use more variables."
         )
     return GowerLabError(
         f"Under {quote(distance.label)}, the distance is infinite in {counted(len(pairs), 'pair')} "

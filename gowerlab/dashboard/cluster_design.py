@@ -21,9 +21,11 @@ class Design:
         """The options, for work that is repeated too often to use every row."""
         every = len(workspace.current().data.table)
         return self.options | {
-            "sample": min(rows, self.options["sample"] or every)
-            if rows < every
-            else self.options["sample"]
+            "sample": (
+                min(rows, self.options["sample"] or every)
+                if rows < every
+                else self.options["sample"]
+            )
         }
 
     def treatments(self, distance: Distance, options: dict[str, Any]) -> Treatments:

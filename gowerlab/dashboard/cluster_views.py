@@ -35,8 +35,10 @@ _FORMATS = dict.fromkeys(_COLUMNS.values(), "%.3f")
 def agreement(result: ImputationComparison, design: Design) -> None:
     show.heading("How far the partitions agree")
     show.note(
-        "The Rand index is the share of row pairs that two partitions treat alike; the adjusted one is 0 for chance and 1 for identity.",
-        "“Shuffled” is what reordering the same rows gives. The two tables use different rows, so do not compare across them.",
+        "The Rand index is the share of row pairs that two partitions treat alike; the adjusted one"
+        " is 0 for chance and 1 for identity.",
+        "“Shuffled” is what reordering the same rows gives. The two tables use different rows, so"
+        " do not compare across them.",
     )
     complete = result.forest.treatments.complete
     for rows, title in (
@@ -96,9 +98,12 @@ def contents(result: ImputationComparison) -> None:
         lopsided = ", ".join(map(str, scores.index[scores["lopsided"]]))
         show.note(
             "A higher silhouette means tighter, better separated clusters.",
-            f"With k = {lopsided}, over 90% of the rows are in one cluster, so the default passes over it."
-            if lopsided
-            else "",
+            (
+                f"With k = {lopsided}, over 90% of the rows are in one cluster, so the default"
+                " passes over it."
+                if lopsided
+                else ""
+            ),
         )
     with words:
         method = controls.select(
@@ -123,7 +128,8 @@ def contents(result: ImputationComparison) -> None:
             .reset_index()
         )
         show.note(
-            "Observed values only: the median and quartiles, or the commonest label. The medoid is the row nearest to the rest of its cluster."
+            "Observed values only: the median and quartiles, or the commonest label. The medoid is"
+            " the row nearest to the rest of its cluster."
         )
 
 
@@ -158,9 +164,8 @@ def grid(k: int, design: Design) -> None:
     )
     label, method = result.reference
     show.note(
-        f"Each cell is the agreement with {quote(NAMES[method])} under {quote(label)}, on the {result.rows} rows.".replace(
-            "the all", "all"
-        )
+        f"Each cell is the agreement with {quote(NAMES[method])} under {quote(label)}, on the"
+        f" {result.rows} rows.".replace("the all", "all")
     )
     show.warning(*(f"{quote(label)} has no tree. {why}" for label, why in result.failures.items()))
 
@@ -225,7 +230,9 @@ def many_seeds(k: int, design: Design) -> None:
         },
     )
     show.note(
-        f"Mean agreement with the table's own tree, cut at {k}, with 95% intervals over {summary['repeats'].iloc[0]} seeds.",
-        f"A seed with too few complete rows does not count on the right, and under {LEAST_SEEDS} seeds give no interval.",
+        f"Mean agreement with the table's own tree, cut at {k}, with 95% intervals over"
+        f" {summary['repeats'].iloc[0]} seeds.",
+        f"A seed with too few complete rows does not count on the right, and under {LEAST_SEEDS}"
+        " seeds give no interval.",
     )
     files.download_table("these results", summary, "seeds")

@@ -77,7 +77,10 @@ def seed(key: str) -> int:
 
 
 def section(key: str, names: Sequence[str]) -> str:
-    """Which of a page's views to draw. Unlike tabs, the others cost nothing. A report takes each in turn."""
+    """Which of a page's views to draw.
+
+    Unlike tabs, the others cost nothing. A report takes each in turn.
+    """
     if recording := workspace.current().recording:
         recording.views = len(names)
         show.heading(names[recording.view])

@@ -37,10 +37,9 @@ def matches(result: HotDeck, source: Dataset) -> None:
             "Ties": some["ties"],
         }
         columns |= {
-            f"{name} (filled)": result.table[name]
-            .where(result.imputed[name])
-            .iloc[some["recipient"]]
-            .array
+            f"{name} (filled)": (
+                result.table[name].where(result.imputed[name]).iloc[some["recipient"]].array
+            )
             for name in deck.targets
         }
         for name in list(deck.fitted.variables)[:40]:
@@ -67,10 +66,13 @@ def matches(result: HotDeck, source: Dataset) -> None:
             height=min(35 * len(some) + 38, 320),
         )
         show.note(
-            "Cells read “recipient | donor”. Ties counts the donors at that distance. Click a recipient to see why it got this donor.",
-            f"These are the first {PREVIEW} of {len(result.matches):,} matches."
-            if len(result.matches) > PREVIEW
-            else "",
+            "Cells read “recipient | donor”. Ties counts the donors at that distance. Click a"
+            " recipient to see why it got this donor.",
+            (
+                f"These are the first {PREVIEW} of {len(result.matches):,} matches."
+                if len(result.matches) > PREVIEW
+                else ""
+            ),
         )
         _why(result, source)
     if len(result.unfilled):
@@ -285,7 +287,8 @@ def predictors(source: Dataset, targets: list[Any], variables: Variables) -> Non
         "predictors",
     )
     show.note(
-        "Each bar is one variable alone. The suggested ones are added one at a time, while each clearly raises the adjusted R²."
+        "Each bar is one variable alone. The suggested ones are added one at a time, while each"
+        " clearly raises the adjusted R²."
     )
 
 

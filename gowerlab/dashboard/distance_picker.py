@@ -13,7 +13,10 @@ MOST = 30
 
 def several(key: str, default: Sequence[str]) -> dict[str, Distance]:
     offered = workspace.current().distances
-    about = "The paper's ten variants, fifteen measures for labels alone, two baselines on dummies, and your own."
+    about = (
+        "The paper's ten variants, fifteen measures for labels alone, two baselines on dummies, and"
+        " your own."
+    )
     return {
         label: offered[label]
         for label in controls.several(

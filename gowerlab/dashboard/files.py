@@ -54,7 +54,8 @@ def read_companion(upload: Upload) -> Dataset:
     for decision in other.decisions:
         if decision.status == "open" and decision.column in data.table:
             raise GowerLabError(
-                f"In {quote(upload.name)}, column {quote(decision.column)}: {decision.message} Correct the file so that it has one reading."
+                f"In {quote(upload.name)}, column {quote(decision.column)}: {decision.message}"
+                " Correct the file so that it has one reading."
             )
     return other
 
@@ -120,6 +121,7 @@ def _each_format(
             )
     if formulas:
         show.note(
-            f"A spreadsheet would run {counted(formulas, 'text cell')} as a formula, so in the CSV file each gets a leading apostrophe.",
+            f"A spreadsheet would run {counted(formulas, 'text cell')} as a formula, so in the CSV"
+            " file each gets a leading apostrophe.",
             "Excel and Parquet files keep them as they are.",
         )

@@ -41,7 +41,8 @@ def run(page: Any) -> None:
 def apologise(error: Exception) -> bool:
     """In place of Streamlit's own message, which sends users to its cloud service."""
     show.error(
-        f"GowerLab hit a fault of its own here ({type(error).__name__}). Your data and tags are intact.",
+        f"GowerLab hit a fault of its own here ({type(error).__name__}). Your data and tags are"
+        " intact.",
         "The window that runs it has the details.",
     )
     return True
@@ -67,7 +68,10 @@ def _restore(space: Workspace, text: str) -> None:
 
 
 def _write_address(space: Workspace) -> None:
-    """On a sample, the address carries the settings. Nothing about a user's own files goes there."""
+    """On a sample, the address carries the settings.
+
+    Nothing about a user's own files goes there.
+    """
     wanted = {}
     if space.sample and space.donors is None:
         settings = space.settings(changes_only=True)

@@ -7,8 +7,8 @@ from gowerlab.dashboard import controls, workspace
 from gowerlab.imputation.gaps import MECHANISMS, default_driver
 
 _HELP = (
-    "MCAR hides uniformly. MAR hides in proportion to a driver column, and MNAR in proportion to the "
-    "value itself. For labels, the chosen or most frequent one is three times as likely."
+    "MCAR hides uniformly. MAR hides in proportion to a driver column, and MNAR in proportion to"
+    " the value itself. For labels, the chosen or most frequent one is three times as likely."
 )
 
 

@@ -45,9 +45,11 @@ def fit(validation: Validation, fits: dict[str, Any]) -> None:
     rows = [
         {"Model": name, "Held-out RMSE": summary["rmse"][name], "Held-out R²": summary["r2"][name]}
         | {
-            title: compute("Testing the fit", getattr, model, attribute)
-            if title == "p"
-            else getattr(model, attribute)
+            title: (
+                compute("Testing the fit", getattr, model, attribute)
+                if title == "p"
+                else getattr(model, attribute)
+            )
             for attribute, title in _CRITERIA.items()
         }
         for name, model in fits.items()
@@ -55,14 +57,21 @@ def fit(validation: Validation, fits: dict[str, Any]) -> None:
     show.table(
         pd.DataFrame(rows),
         dict.fromkeys(["Held-out R²", "R²", "Adjusted R²", "p"], "%.3f")
-        | {"Held-out RMSE": "%.5g", "AIC": "%.1f", "BIC": "%.1f"},
+        | {
+            "Held-out RMSE": "%.5g",
+            "AIC": "%.1f",
+            "BIC": "%.1f",
+        },
     )
     undefined = fits[BASED].undefined_pairs_ if BASED in fits else 0
     show.note(
-        "Held-out figures come from rows that the model had not seen; the others are on its training rows. Rank counts axes or terms. The least possible p is 0.001.",
-        f"The mean distance stands in for {counted(undefined, 'undefined pair')}."
-        if undefined
-        else "",
+        "Held-out figures come from rows that the model had not seen; the others are on its"
+        " training rows. Rank counts axes or terms. The least possible p is 0.001.",
+        (
+            f"The mean distance stands in for {counted(undefined, 'undefined pair')}."
+            if undefined
+            else ""
+        ),
     )
     name = controls.buttons("Model", "regression.model", list(fits))
     observed, predicted = (
@@ -111,7 +120,8 @@ def rank(fits: dict[str, Any]) -> None:
     eigenvalues = compute("Finding every eigenvalue", getattr, model, "eigenvalues_")
     held = eigenvalues[: model.rank_].sum() / eigenvalues[eigenvalues > 0].sum()
     negative = (
-        f"Negative eigenvalues make up {model.negative_share_:.1%} of all by size, and are left out."
+        f"Negative eigenvalues make up {model.negative_share_:.1%} of all by size, and are left"
+        " out."
         if model.negative_share_
         else "No eigenvalue is negative."
     )
@@ -122,7 +132,10 @@ def rank(fits: dict[str, Any]) -> None:
     )
     show.finding(
         [
-            f"The model uses {counted(model.rank_, 'axis', 'axes')}, with {held:.0%} of the variability in the distances.",
+            (
+                f"The model uses {counted(model.rank_, 'axis', 'axes')}, with {held:.0%} of the"
+                " variability in the distances."
+            ),
             negative,
             landmarks,
         ]
@@ -158,7 +171,8 @@ def rank(fits: dict[str, Any]) -> None:
             "scree",
         )
     show.note(
-        "An axis is one direction in which the rows differ. More axes always fit the training rows better, but past some point predict worse."
+        "An axis is one direction in which the rows differ. More axes always fit the training rows"
+        " better, but past some point predict worse."
     )
 
 
@@ -167,7 +181,8 @@ def effects(validation: Validation, fits: dict[str, Any], seed: int) -> None:
     importance = importance.sort_values(importance.columns[0], ascending=False)
     show.finding(
         [
-            f"{quote(importance.index[0])} matters most to the {importance.columns[0].lower()} model.",
+            f"{quote(importance.index[0])} matters most "
+            f"to the {importance.columns[0].lower()} model.",
             "Predictors that carry the same information hide each other's importance.",
         ]
     )
@@ -203,7 +218,8 @@ def effects(validation: Validation, fits: dict[str, Any], seed: int) -> None:
             dict.fromkeys(["Estimate", "Low", "High"], "%.4g"),
         )
         show.note(
-            "A resample that loses a category cannot estimate its coefficient, and does not count for it."
+            "A resample that loses a category cannot estimate its coefficient, and does not count"
+            " for it."
         )
 
 

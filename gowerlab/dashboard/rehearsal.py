@@ -41,6 +41,6 @@ def rehearse(pages: Sequence[str]) -> Recording:
 def _identity(block: Block) -> tuple[str, str]:
     if block.kind == "chart":
         return block.kind, block.content.to_json()
-    return block.kind, block.content[0].head(100).to_csv() if block.kind == "table" else str(
-        block.content
+    return block.kind, (
+        block.content[0].head(100).to_csv() if block.kind == "table" else str(block.content)
     )

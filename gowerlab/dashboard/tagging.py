@@ -23,8 +23,9 @@ from gowerlab.errors import GowerLabError
 from gowerlab.variables.types import KINDS, Asymmetric, Ordinal, Variable
 
 TYPE_HELP = (
-    "Numeric: measurements, counts and dates. Ordinal: ordered labels. Nominal: labels without an order. "
-    "Binary: two labels of equal standing. Asymmetric: a trait that counts only where at least one row has it."
+    "Numeric: measurements, counts and dates. Ordinal: ordered labels. Nominal: labels without an"
+    " order. Binary: two labels of equal standing. Asymmetric: a trait that counts only where at"
+    " least one row has it."
 )
 
 
@@ -75,7 +76,10 @@ def variables_table() -> None:
                 help="How much the variable counts in the mean.",
             ),
             "Check": config.TextColumn(
-                help="Codes: a few small whole numbers, which may be labels. Reading: the reader has a question or a doubt."
+                help=(
+                    "Codes: a few small whole numbers, which may be labels. Reading: the reader has"
+                    " a question or a doubt."
+                )
             ),
             "Gaps": config.NumberColumn(format="localized", width=65),
             "Distribution": config.BarChartColumn(y_min=0, y_max=1, width=120),
@@ -124,7 +128,8 @@ def levels_editor() -> None:
     ]
     if not names:
         show.note(
-            "Tag a variable ordinal to order its levels here, or asymmetric to say which level means “present”."
+            "Tag a variable ordinal to order its levels here, or asymmetric to say which level"
+            " means “present”."
         )
         return
     name = controls.select("Variable", "data.levels", names)

@@ -23,7 +23,10 @@ def dendrograms(result: ImputationComparison) -> None:
     count = max(len(trees) for trees in result.trees.values())
     shown = POOLED
     if count > 1:
-        about = "Pooled shows the most central of the trees, with each leaf coloured by its most frequent cluster."
+        about = (
+            "Pooled shows the most central of the trees, with each leaf coloured by its most"
+            " frequent cluster."
+        )
         shown = controls.buttons(
             "Multiple imputation",
             "clustering.imputation",
@@ -53,7 +56,8 @@ def dendrograms(result: ImputationComparison) -> None:
                 + ", ".join(f"{size:,}" for size in np.bincount(labels, minlength=result.k + 1)[1:])
             )
     show.note(
-        "Matching clusters have matching colours, and the dotted line is the cut. Grey marks under the leaves are rows that had a gap. Hover over a leaf for its name."
+        "Matching clusters have matching colours, and the dotted line is the cut. Grey marks under"
+        " the leaves are rows that had a gap. Hover over a leaf for its name."
     )
 
 
@@ -95,10 +99,13 @@ def two_trees(result: ImputationComparison) -> None:
         show.table(rows[moves | (certainty < 1).any(axis=1)], dict.fromkeys(certainty, "percent"))
     show.note(
         "The cophenetic correlation compares the heights at which pairs of rows merge.",
-        f"It is based on a random sample of {PAIRS:,} pairs (seed 0)."
-        if len(shared) * (len(shared) - 1) > 2 * PAIRS
-        else "",
-        "Multiple imputation is shown by its most central tree; certainty is the share of its trees that agree on a row.",
+        (
+            f"It is based on a random sample of {PAIRS:,} pairs (seed 0)."
+            if len(shared) * (len(shared) - 1) > 2 * PAIRS
+            else ""
+        ),
+        "Multiple imputation is shown by its most central tree; certainty is the share of its trees"
+        " that agree on a row.",
     )
 
 

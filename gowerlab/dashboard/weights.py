@@ -18,7 +18,10 @@ def balance_controls() -> None:
         controls.button(
             "Balance the weights",
             _apply,
-            help="Weights under which every variable correlates equally with the distance. They apply on every page.",
+            help=(
+                "Weights under which every variable correlates equally with the distance. They"
+                " apply on every page."
+            ),
         )
         controls.button("Undo", _undo, disabled=not isinstance(before, dict))
     if isinstance(before, dict):
@@ -35,7 +38,10 @@ def _apply() -> None:
         max_pairs=max(_TERMS // len(data.variables), 20_000),
     )
     reached = weights.attrs["correlations"]
-    how = f"Balanced by the {weights.attrs['method']}: the correlations run from {min(reached.values()):.2f} to {max(reached.values()):.2f}."
+    how = (
+        f"Balanced by the {weights.attrs['method']}: the correlations run from"
+        f" {min(reached.values()):.2f} to {max(reached.values()):.2f}."
+    )
     how += (
         f" Based on a random sample of {weights.attrs['pairs']:,} pairs (seed 0)."
         if weights.attrs["sampled"]

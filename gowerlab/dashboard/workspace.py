@@ -88,7 +88,10 @@ class Workspace:
         self._replace(load_sample(name), name, related=False)
 
     def open_file(self, upload: Upload, options: ReadOptions | None = None) -> None:
-        """Read a file. One with mostly the same columns keeps the tags; a refusal changes nothing."""
+        """Read a file.
+
+        One with mostly the same columns keeps the tags; a refusal changes nothing.
+        """
         try:
             data = (
                 read_bytes(upload.content, upload.name, options or ReadOptions())
@@ -132,12 +135,14 @@ class Workspace:
         if data.digest != settings.digest:
             misfits.insert(
                 0,
-                f"The settings were saved with other data, {quote(settings.name)}, so results will differ.",
+                f"The settings were saved with other data, {quote(settings.name)}, so results will"
+                " differ.",
             )
         self.donors = self.donors if settings.donors else None
         if settings.donors and not (self.donors and self.donors.name == settings.donors):
             misfits.append(
-                f"The hot deck took its donors from {quote(settings.donors)}. Upload that file on its page."
+                f"The hot deck took its donors from {quote(settings.donors)}. Upload that file on"
+                " its page."
             )
         self.as_read, self.source = data, source
         self.data, unfit = apply_tags(data, settings.tags)

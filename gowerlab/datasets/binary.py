@@ -128,5 +128,6 @@ def _watch(child: subprocess.Popen[bytes], talk: Any) -> None:
                 )
         if time.monotonic() > deadline:
             raise GowerLabError(
-                f"Reading the file takes more than the limit of {limits.READER_SECONDS} seconds. {_ADVICE}"
+                f"Reading the file takes more than the limit of {limits.READER_SECONDS} seconds."
+                f" {_ADVICE}"
             )

@@ -179,10 +179,16 @@ class TextColumn:
                 )
                 return self._ask(message, "decimal", (".", ","))
             mark = "." if mark == "plain" else mark
-            message = f"{quote(example)} has two readings; the decimal mark is taken to be a {MARK_NAMES[mark]}, as in the file's other numbers or its separator."
+            message = (
+                f"{quote(example)} has two readings; the decimal mark is taken to be a"
+                f" {MARK_NAMES[mark]}, as in the file's other numbers or its separator."
+            )
             self._note(message, "decimal", mark, "check")
         elif not chosen and example and str(own) not in example:
-            message = f"The decimal mark is a {MARK_NAMES[str(own)]}, so {quote(example)} is read as {self.readings.under(own)[twofold][0]:.0f}."
+            message = (
+                f"The decimal mark is a {MARK_NAMES[str(own)]}, so {quote(example)} is read as"
+                f" {self.readings.under(own)[twofold][0]:.0f}."
+            )
             self._note(message, "decimal", own, "check")
         elif chosen or own == ",":
             self._note(f"The decimal mark is a {MARK_NAMES[str(mark)]}.", "decimal", mark)
@@ -262,7 +268,10 @@ class TextColumn:
             if forced:
                 self._note(f"Read as {kind}s.", "read_as", kind)
             return True
-        found = f"{counted(self._cells(strays), 'cell')} of other text among the {kind}s: {self._name_cells(strays)}."
+        found = (
+            f"{counted(self._cells(strays), 'cell')} of other text among the {kind}s:"
+            f" {self._name_cells(strays)}."
+        )
         if forced:
             self._note(f"{found} They are read as gaps.", "read_as", kind)
         else:

@@ -137,8 +137,8 @@ def _split(text: bytes, separator: str, first_row: int) -> Grid:
     except pa.ArrowInvalid as error:
         _check_quotes(text, separator, first_row)
         raise GowerLabError(
-            f"The rows are past a limit: 4 MB or {limits.COLUMNS:,} cells in one row, or {_MOST_RAGGED:,} rows "
-            "with another number of cells than the rest."
+            f"The rows are past a limit: 4 MB or {limits.COLUMNS:,} cells in one row, or"
+            f" {_MOST_RAGGED:,} rows with another number of cells than the rest."
         ) from error
     rows = len(table) + len(ragged)
     last = text.rfind(ending, 0, len(text) - 3) + 1

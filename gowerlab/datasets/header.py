@@ -12,7 +12,10 @@ _MOST_PREAMBLE = 20
 
 
 def find_header(grid: Grid, used: np.ndarray, options: ReadOptions) -> tuple[int | None, Decision]:
-    """The row, below any title or metadata; None if the data starts at once. `used` rows have cells."""
+    """The row, below any title or metadata; None if the data starts at once.
+
+    `used` rows have cells.
+    """
     doubtful = False
     if options.header is None:
         head = _Head(grid, used[:_HEAD])

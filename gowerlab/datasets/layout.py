@@ -72,8 +72,9 @@ def _without_extra_rows(
         rows = np.delete(rows, np.searchsorted(rows, list(extra)))
         if len(called := subtotals(grid, rows)):
             message = (
-                f"Kept as data: {counted(len(called), 'row')} called a total, first row "
-                f"{called[0] + grid.first_row:,}. If they sum up other rows, remove them from the file."
+                f"Kept as data: {counted(len(called), 'row')} called a total, first row"
+                f" {called[0] + grid.first_row:,}. If they sum up other rows, remove them from the"
+                " file."
             )
             decisions.append(Decision(message, status="check"))
     return rows, decisions
@@ -140,9 +141,10 @@ def _fit_widths(
             return ["", *headers[:-1]], [Decision(message, status="check")]
         row = rows[beyond.argmax()]
         raise (OneColumnError if width == 1 else GowerLabError)(
-            f"Row {row + grid.first_row:,}, which starts with {quote(grid.cells(np.array([row]))[0][0])}, "
-            f"has {grid.widths[row]} cells but the header has {width}. Put quotation marks around "
-            "a cell that holds the separator, or choose the separator or the header row."
+            f"Row {row + grid.first_row:,}, which starts with"
+            f" {quote(grid.cells(np.array([row]))[0][0])}, has {grid.widths[row]} cells but the"
+            f" header has {width}. Put quotation marks around a cell that holds the separator, or"
+            " choose the separator or the header row."
         )
     named = max((at + 1 for at, name in enumerate(headers) if name), default=0)
     short = rows[widths < named]

@@ -102,7 +102,8 @@ def _dataset(content: bytes, name: str, options: ReadOptions, digest: Future[str
         original, columns = _type_grid(grid, layout, options, decisions)
     else:
         raise GowerLabError(
-            f"Files that end in {quote(suffix)} cannot be read. Save it as one of {', '.join(SUFFIXES)}."
+            f"Files that end in {quote(suffix)} cannot be read. Save it as one of"
+            f" {', '.join(SUFFIXES)}."
         )
 
     decisions += _drop_row_numbers(columns, options)

@@ -72,9 +72,11 @@ def _dates(name: str, dates: pd.Series, declared: Declared, options: ReadOptions
     own = np.zeros(len(dates), bool)
     for ends in declared.missing:
         low, high = (
-            _SPSS_EPOCH + int(np.clip(end, -1e11, 1e11))
-            if isinstance(end, float | int)
-            else np.datetime64(end)
+            (
+                _SPSS_EPOCH + int(np.clip(end, -1e11, 1e11))
+                if isinstance(end, float | int)
+                else np.datetime64(end)
+            )
             for end in ends
         )
         own |= dates.between(low.astype("M8[D]"), high).to_numpy()

@@ -37,8 +37,8 @@ def balance_weights(
 
     Args:
         max_pairs: Above this many pairs, a sample of them is drawn with `seed`. By default as
-            many as make 5 million terms, with a warning. `attrs` of the result holds the `pairs` used, whether
-            they were `sampled`, the `method`, and the `correlations` reached.
+            many as make 5 million terms, with a warning. `attrs` of the result holds the `pairs`
+            used, whether they were `sampled`, the `method`, and the `correlations` reached.
     """
     check_table(table)
     variables, distance = resolve_variables(table, variables), resolve_distance(distance)
@@ -58,7 +58,10 @@ def balance_weights(
     first, second = sample_pairs(len(table), most, seed)
     sampled = len(first) < len(table) * (len(table) - 1) // 2
     if sampled and max_pairs is None:
-        message = f"The weights rest on {most:,} pairs, drawn with seed {seed}. Raise max_pairs to use more."
+        message = (
+            f"The weights rest on {most:,} pairs, drawn with seed {seed}. Raise max_pairs to use"
+            " more."
+        )
         warnings.warn(message, GowerLabWarning, stacklevel=2)
     terms = pair_terms(model, rows, first, rows, second)
     own = terms.by_variable
@@ -100,9 +103,10 @@ def _of_weighted_sum(covariance: np.ndarray) -> Correlations:
         with_sum = covariance @ weights
         variance = weights @ with_sum
         r = with_sum / deviations / np.sqrt(variance)
-        return r, covariance / deviations[:, None] / np.sqrt(variance) - np.outer(
-            r, with_sum
-        ) / variance
+        return (
+            r,
+            covariance / deviations[:, None] / np.sqrt(variance) - np.outer(r, with_sum) / variance,
+        )
 
     return correlations
 
@@ -123,9 +127,10 @@ def _of_ratio(top: np.ndarray, bottom: np.ndarray, own: np.ndarray) -> Correlati
         variance = np.maximum(distance**2 @ compared / pairs - mean**2, 1e-30)
         r = distance @ standard / pairs / np.sqrt(variance)
         centred = compared * (distance[:, None] - mean)
-        return r, (standard / np.sqrt(variance) - centred * (r / variance)).T @ change / pairs[
-            :, None
-        ]
+        return (
+            r,
+            (standard / np.sqrt(variance) - centred * (r / variance)).T @ change / pairs[:, None],
+        )
 
     return correlations
 

@@ -175,7 +175,10 @@ def _accumulate(
     scratch: _Scratch,
     sums: np.ndarray,
 ) -> int:
-    """Add rows `first` to `end`. `limits` are the mismatch limits without each variable, or empty."""
+    """Add rows `first` to `end`.
+
+    `limits` are the mismatch limits without each variable, or empty.
+    """
     n, p = len(rows.limit), len(model.rule)
     rows_with_neighbour = 0
     for i in range(first, end):

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gowerlab.distances.kernels import LOOKUP, PODANI, Model, Rows, scaled, take
+from gowerlab.distances.kernels import LOOKUP, MISMATCH, PODANI, Model, Rows, scaled, take
 from gowerlab.parallel import inner_kernel, kernel
 
 LEAF = 64
 FEW_QUERIES = 50
 FEW_GROUPS = 1000
 _SAMPLE = 31
+_LABEL_BONUS = 4
 
 
 class Groups(NamedTuple):
@@ -129,8 +130,10 @@ def _widest(model: Model, values: np.ndarray, run: np.ndarray) -> int:
             value = values[t, run[s * len(run) // _SAMPLE]]
             total += scaled(abs(value - previous), 0.0, model.slope[t])
             previous = value
-        if total * model.weight[t] > best:
-            best, widest = total * model.weight[t], t
+        # Parting labels gives a whole mismatch to the bound; parting numbers, nothing near the cut.
+        total *= model.weight[t] * (_LABEL_BONUS if model.rule[t] == MISMATCH else 1)
+        if total > best:
+            best, widest = total, t
     return widest
 
 

@@ -41,7 +41,10 @@ def python_script(
     writer.names.pop(id(None), None)
     writer.names |= {key: code for key, (_, code) in recording.code.items()}
     lines = [
-        '"""Repeats an analysis from GowerLab. Rows are positions from 0; its pages count from 1."""',
+        (
+            '"""Repeats an analysis from GowerLab. Rows are positions from 0; its pages count from'
+            ' 1."""'
+        ),
         "",
         "import pandas as pd",
         "",
@@ -124,7 +127,9 @@ class _Writer:
                 return (
                     "variables"
                     if every
-                    else f"{{name: variables[name] for name in {self.code(list(value), used + 36)}}}"
+                    else (
+                        f"{{name: variables[name] for name in {self.code(list(value), used + 36)}}}"
+                    )
                 )
             if value and all(
                 isinstance(item, Distance) and NAMED.get(name) == item

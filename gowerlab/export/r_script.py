@@ -25,7 +25,8 @@ def r_table(data: Dataset) -> pd.DataFrame:
 def r_script(data: Dataset, distance: Distance, linkage: str = "average") -> str:
     if distance != Gower():
         raise GowerLabError(
-            f"R's daisy has no equivalent of {quote(distance.label)}. It has “range”, with ordinal variables by position."
+            f"R's daisy has no equivalent of {quote(distance.label)}. It has “range”, with ordinal"
+            " variables by position."
         )
     variables = usable(data.variables, distance)
     if not variables:
@@ -50,7 +51,10 @@ def r_script(data: Dataset, distance: Distance, linkage: str = "average") -> str
                 f"ordered({_labels(data, name, column)}, c({_levels(data, name, variable.levels)}))"
             )
         elif isinstance(variable, Asymmetric):
-            value = f"as.integer({_labels(data, name, column)} == {_levels(data, name, [variable.present])})"
+            value = (
+                f"as.integer({_labels(data, name, column)} =="
+                f" {_levels(data, name, [variable.present])})"
+            )
         else:
             value = f"factor({column})"
         lines.append(f"{column} <- {value}")
@@ -63,13 +67,19 @@ def r_script(data: Dataset, distance: Distance, linkage: str = "average") -> str
         [
             *lines,
             "",
-            "# The least weight is made 1: daisy gives NA where a pair's weights add up to 0.5 or less.",
+            (
+                "# The least weight is made 1: daisy gives NA where a pair's weights add up to"
+                " 0.5 or less."
+            ),
             f"weights <- c({', '.join(f'{v.weight / least:.15g}' for v in variables.values())})",
             f'd <- daisy(x, metric = "gower", weights = weights{kinds})',
             "print(summary(as.vector(d)), digits = 10)",
             "",
             "# Tied distances can merge in another order than in GowerLab.",
-            f'if (!anyNA(d)) tree <- hclust({"sqrt(d)" if linkage == "ward" else "d"}, method = "{_LINKAGES.get(linkage, linkage)}")',
+            (
+                f"if (!anyNA(d)) tree <- hclust({'sqrt(d)' if linkage == 'ward' else 'd'}, method ="
+                f' "{_LINKAGES.get(linkage, linkage)}")'
+            ),
             "",
         ]
     )

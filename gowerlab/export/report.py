@@ -16,7 +16,8 @@ from gowerlab.variables.types import Asymmetric, Ordinal
 MOST_ROWS = 60
 
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+body { font: 16px/1.5 system-ui, sans-serif; color: #222;
+  max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 3rem; border-bottom: 1px solid #ccc; }
 .finding { background: #e8f2fb; padding: .8rem 1rem; border-radius: .4rem; }
 .warning, .error { background: #fdf3dc; padding: .8rem 1rem; border-radius: .4rem; }
@@ -37,8 +38,13 @@ _CONVENTIONS = (
     "under the conditional distance, if it does from either side (variants: D'Orazio 2021)."
 )
 _PAGE_CONVENTIONS = {
-    "Contributions": "A variable's share is its parts summed over all pairs, over the sum of the distances.",
-    "Variants": "Maps are principal coordinates of the square root of the distance. Neighbours tied at the k-th place share it.",
+    "Contributions": (
+        "A variable's share is its parts summed over all pairs, over the sum of the distances."
+    ),
+    "Variants": (
+        "Maps are principal coordinates of the square root of the distance. Neighbours tied at the"
+        " k-th place share it."
+    ),
     "Clustering": (
         "Following Cibulková, Nováková and Horníček, trees are compared by the Rand index and by "
         "its adjusted form: every method on the complete rows, and the imputing methods on all "
@@ -50,19 +56,31 @@ _PAGE_CONVENTIONS = {
         "as 1. Donors within 1e-12 of the least distance are tied, and one is drawn by lot. One "
         "donor gives all the targets that a recipient lacks."
     ),
-    "Studies": "Each repeat hides known values and imputes them under every distance with the same gaps. Intervals are 95% t intervals of paired differences.",
+    "Studies": (
+        "Each repeat hides known values and imputes them under every distance with the same gaps."
+        " Intervals are 95% t intervals of paired differences."
+    ),
     "Regression": (
-        "Distance-based regression (as in Haron et al. 2019) takes Gower's distance as a squared "
-        "distance and regresses on the largest principal coordinates. Negative eigenvalues are left "
-        "out, and an undefined pair gets the mean distance. Its p-value permutes the target and "
-        "repeats the choice of rank. Scales and rank are refitted inside each fold."
+        "Distance-based regression (as in Haron et al. 2019) takes Gower's distance as a squared"
+        " distance and regresses on the largest principal coordinates. Negative eigenvalues are"
+        " left out, and an undefined pair gets the mean distance. Its p-value permutes the target"
+        " and repeats the choice of rank. Scales and rank are refitted inside each fold."
     ),
 }
 _REFERENCES = (
-    "Cibulková, J., Nováková, L. and Horníček, J. Imputation methods for missing categorical data in cluster analysis.",
+    (
+        "Cibulková, J., Nováková, L. and Horníček, J. Imputation methods for missing categorical"
+        " data in cluster analysis."
+    ),
     "D'Orazio, M. (2021). Distances with mixed-type variables, some modified Gower's coefficients.",
-    "Gower, J. C. (1971). A general coefficient of similarity and some of its properties. Biometrics 27, 857–871.",
-    "Haron, N. H., Ahad, N. A. and Mahat, N. I. (2019). Measuring performance of distance-based regression for skewed data.",
+    (
+        "Gower, J. C. (1971). A general coefficient of similarity and some of its properties."
+        " Biometrics 27, 857–871."
+    ),
+    (
+        "Haron, N. H., Ahad, N. A. and Mahat, N. I. (2019). Measuring performance of distance-based"
+        " regression for skewed data."
+    ),
 )
 
 
@@ -75,7 +93,10 @@ def html_report(data: Dataset, distance: Distance, blocks: list[Block]) -> str:
             *(_PAGE_CONVENTIONS.get(page, "") for page in pages),
         ]
     )
-    about = f"{len(data.table):,} rows. {data.source} Made with GowerLab {version('gowerlab')}. Digest of the data: {data.digest[:16]}."
+    about = (
+        f"{len(data.table):,} rows. {data.source} Made with GowerLab {version('gowerlab')}. Digest"
+        f" of the data: {data.digest[:16]}."
+    )
     decisions = [
         Block("note", f"{d.column}: {d.message}" if d.column else d.message) for d in data.decisions
     ]
@@ -99,10 +120,15 @@ def html_report(data: Dataset, distance: Distance, blocks: list[Block]) -> str:
             ],
         ),
     ]
-    policy = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"
+    policy = (
+        "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline';"
+        " img-src data: blob:"
+    )
     return (
-        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{policy}">'
-        f"<title>{html.escape(data.name)} · GowerLab</title><style>{_STYLE}</style><script>{get_plotlyjs()}</script></head>"
+        '<!doctype html><html lang="en"><head><meta charset="utf-8"><meta'
+        f' http-equiv="Content-Security-Policy" content="{policy}">'
+        f"<title>{html.escape(data.name)} ·"
+        f" GowerLab</title><style>{_STYLE}</style><script>{get_plotlyjs()}</script></head>"
         f"<body>{''.join(body)}</body></html>"
     )
 
@@ -113,11 +139,13 @@ def _variables(data: Dataset) -> pd.DataFrame:
             name,
             v.kind,
             v.weight,
-            " < ".join(map(str, v.levels))
-            if isinstance(v, Ordinal)
-            else f"present: {v.present}"
-            if isinstance(v, Asymmetric)
-            else "",
+            (
+                " < ".join(map(str, v.levels))
+                if isinstance(v, Ordinal)
+                else f"present: {v.present}"
+                if isinstance(v, Asymmetric)
+                else ""
+            ),
         )
         for name, v in data.variables.items()
     ]
@@ -158,9 +186,10 @@ def _table(frame: pd.DataFrame, formats: dict[str, str]) -> str:
         )
         for row in frame.iloc[:MOST_ROWS].itertuples(index=False)
     ]
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
     more = (
         f'<p class="note">The first {MOST_ROWS} of {len(frame):,} rows.</p>'
         if len(frame) > MOST_ROWS
         else ""
     )
-    return f'<div class="table"><table><tr>{head}</tr>{"".join(f"<tr>{row}</tr>" for row in rows)}</table></div>{more}'
+    return f'<div class="table"><table><tr>{head}</tr>{body}</table></div>{more}'

@@ -72,7 +72,8 @@ def parse_settings(text: str | bytes) -> Settings:
         raise GowerLabError("This JSON file is not a GowerLab settings file.")
     if content.get("version") != VERSION:
         raise GowerLabError(
-            f"This settings file has version {content.get('version')!r}, and this GowerLab reads version {VERSION}. Update GowerLab."
+            f"This settings file has version {content.get('version')!r}, and this GowerLab reads"
+            f" version {VERSION}. Update GowerLab."
         )
     try:
         data = content["data"]
@@ -101,10 +102,12 @@ def _tag(role: str, **fields: Any) -> Tag:
 
 def _distance(window: dict[str, Any] | None, **fields: Any) -> Gower:
     return Gower(
-        window=None
-        if window is None
-        else KernelWindow(**window)
-        if "c" in window
-        else NeighbourWindow(**window),
+        window=(
+            None
+            if window is None
+            else KernelWindow(**window)
+            if "c" in window
+            else NeighbourWindow(**window)
+        ),
         **fields,
     )

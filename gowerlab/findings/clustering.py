@@ -33,14 +33,21 @@ def survival(result: ImputationComparison) -> list[str]:
     )
     said = [
         f"The {result.k} clusters {verdict} the treatment of the gaps.",
-        f"The least agreement is between {quote(NAMES[worst['first']])} and {quote(NAMES[worst['second']])}: an adjusted Rand index of {index:.2f} on {where}.",
+        (
+            f"The least agreement is between {quote(NAMES[worst['first']])} and"
+            f" {quote(NAMES[worst['second']])}: an adjusted Rand index of {index:.2f} on {where}."
+        ),
     ]
     if worst["shuffled_adjusted_rand"] < 0.95:
         said.append(
-            f"Shuffling the rows alone gives {worst['shuffled_adjusted_rand']:.2f}, so ties in the distances account for some of that."
+            f"Shuffling the rows alone gives {worst['shuffled_adjusted_rand']:.2f}, so ties in the"
+            " distances account for some of that."
         )
     if result.lopsided:
-        lopsided = f"Under {listing(NAMES[m] for m in result.lopsided)}, over 90% of the rows are in one cluster"
+        lopsided = (
+            f"Under {listing(NAMES[m] for m in result.lopsided)}, over 90% of the rows are in one"
+            " cluster"
+        )
         if len(result.lopsided) == len(result.central):
             return [
                 f"This cut into {result.k} only splits off outliers.",
@@ -64,10 +71,16 @@ def larger_choice(grid: ChoiceGrid) -> list[str]:
         return ["It takes at least two distances and two treatments of the gaps to tell."]
     verdict = "The two choices matter about equally here."
     if abs(distances - methods) >= 0.05:
-        verdict = f"The {'distance' if distances < methods else 'treatment of the gaps'} matters more here."
+        verdict = (
+            f"The {'distance' if distances < methods else 'treatment of the gaps'} matters more"
+            " here."
+        )
     return [
         verdict,
-        f"Changing only the distance leaves a mean adjusted Rand index of {distances:.2f}; changing only the treatment, {methods:.2f}.",
+        (
+            f"Changing only the distance leaves a mean adjusted Rand index of {distances:.2f};"
+            f" changing only the treatment, {methods:.2f}."
+        ),
     ]
 
 
@@ -82,7 +95,8 @@ def over_seeds(summary: pd.DataFrame) -> list[str]:
         return ["No imputing method gave a tree at the highest share deleted."]
     best = rows.iloc[0]
     said = [
-        f"With {best['rate']:.0%} deleted, {quote(NAMES[best['method']])} recovers the clusters best: a mean adjusted Rand index of {best['adjusted_rand']:.2f} on all rows."
+        f"With {best['rate']:.0%} deleted, {quote(NAMES[best['method']])} recovers the clusters"
+        f" best: a mean adjusted Rand index of {best['adjusted_rand']:.2f} on all rows."
     ]
     close = rows.iloc[1:][
         ~(

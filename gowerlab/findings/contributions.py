@@ -16,18 +16,21 @@ def drivers(shares: pd.DataFrame) -> list[str]:
         return ["No two rows differ, so no variable drives the distance."]
     top, low = shares["share"].idxmax(), shares["share"].idxmin()
     said = [
-        f"{quote(top)} drives the distance most: {shares['share'][top]:.1%} of it, where its weight suggests {shares['expected'][top]:.1%}."
+        f"{quote(top)} drives the distance most: {shares['share'][top]:.1%} of it, where its weight"
+        f" suggests {shares['expected'][top]:.1%}."
     ]
     if top != low:
         said.append(f"{quote(low)} gives least, {shares['share'][low]:.1%}.")
     if len(gappy := shares["compared"][shares["compared"] < 0.8].sort_values()):
         said.append(
-            f"Only {gappy.iloc[0]:.0%} of the pairs can be compared on {quote(gappy.index[0])}, which lowers its share."
+            f"Only {gappy.iloc[0]:.0%} of the pairs can be compared on {quote(gappy.index[0])},"
+            " which lowers its share."
         )
     numeric = shares[shares["type"] == "numeric"]
     if 0 < len(numeric) < len(shares):
         said.append(
-            f"Numeric variables hold {numeric['expected'].sum():.0%} of the weight and make {numeric['share'].sum():.0%} of the distance."
+            f"Numeric variables hold {numeric['expected'].sum():.0%} of the weight and make"
+            f" {numeric['share'].sum():.0%} of the distance."
         )
     return said
 
@@ -37,17 +40,20 @@ def blind_spots(shares: pd.DataFrame, scales: pd.DataFrame) -> list[str]:
     said = []
     if len(constant := shares.index[shares["mean"] == 0]):
         said.append(
-            f"No two rows differ on {listing(constant)}; a constant variable still counts in the mean, and shrinks every distance."
+            f"No two rows differ on {listing(constant)}; a constant variable still counts in the"
+            " mean, and shrinks every distance."
         )
     if len(never := shares.index[shares["compared"] == 0]):
         said.append(f"No pair of rows can be compared on {listing(never)}.")
     if len(scales) and len(flat := scales.index[(scales["iqr"] == 0) & (scales["range"] > 0)]):
         said.append(
-            f"The IQR of {listing(flat)} is 0: under the IQR scale any difference counts as 1, and there is no window."
+            f"The IQR of {listing(flat)} is 0: under the IQR scale any difference counts as 1, and"
+            " there is no window."
         )
     if undefined := shares.attrs["undefined"]:
         said.append(
-            f"The distance is undefined or infinite for {undefined:,} of the {shares.attrs['pairs']:,} pairs; they are left out of these figures."
+            f"The distance is undefined or infinite for {undefined:,} of the"
+            f" {shares.attrs['pairs']:,} pairs; they are left out of these figures."
         )
     return said
 
@@ -58,7 +64,10 @@ def balance(by_distance: pd.DataFrame, expected: pd.Series) -> list[str]:
         by_distance.fillna(0).sub(weights / weights.sum(), axis=0).abs().sum() / 2
     ).sort_values(kind="stable")
     said = [
-        f"{quote(misplaced.index[0])} restores the balance best: its shares are closest to the weights.",
+        (
+            f"{quote(misplaced.index[0])} restores the balance best: its shares are closest to the"
+            " weights."
+        ),
         f"Moving {misplaced.iloc[0]:.0%} of the distance between variables would make them equal.",
     ]
     others = [
@@ -84,7 +93,8 @@ def exchange(
         or not scales["range"].any()
     ):
         return [
-            "There is no exchange rate here: it takes a numeric and an unordered categorical variable, under a Gower distance that is not conditional."
+            "There is no exchange rate here: it takes a numeric and an unordered categorical"
+            " variable, under a Gower distance that is not conditional."
         ]
     label, said = labels[0], []
     for name, row in scales[scales["range"] > 0].iloc[:3].iterrows():
@@ -108,8 +118,10 @@ def outliers(table: pd.DataFrame, scales: pd.DataFrame) -> list[str]:
         ascending=False
     )
     return [
-        f"In {quote(name)}, {counted(scales['outliers'][name], 'outlier')} (the furthest is {cell(table[name].iloc[scales['extreme'][name]])}, "
-        f"in row {scales['extreme'][name] + 1:,}) stretch the range {factor:.1f} times, which shrinks every other difference under the range scale."
+        f"In {quote(name)}, {counted(scales['outliers'][name], 'outlier')} (the furthest is"
+        f" {cell(table[name].iloc[scales['extreme'][name]])}, in row"
+        f" {scales['extreme'][name] + 1:,}) stretch the range {factor:.1f} times, which shrinks"
+        " every other difference under the range scale."
         for name, factor in stretch.iloc[:4].items()
     ] or ["No value lies more than 3 IQR beyond the quartiles, so no outlier stretches a range."]
 
@@ -141,11 +153,17 @@ def break_even(example: Table2) -> list[str]:
 def formula(example: Table2, others: int, age_weight: float, sex_weight: float) -> str:
     """LaTeX for the second-youngest person of the other sex, with the numbers filled in."""
     row = example.pairs[~example.pairs["same_sex"]].iloc[1]
-    own = rf"\min\left(1, \frac{{|{example.youngest:g} - {row['age']:g}|}}{{{example.scale:g}}}\right)"
+    own = (
+        rf"\min\left(1, \frac{{|{example.youngest:g} -"
+        rf" {row['age']:g}|}}{{{example.scale:g}}}\right)"
+    )
     own = own if row["age_distance"] and example.scale else f"{row['age_distance']:g}"
     if example.sex_alone in (0, 1) and sex_weight and age_weight:  # conditional: sex only screens
         return rf"d = {own if example.sex_alone == 0 else 1} = {row['distance']:.4f}"
     top = rf"{sex_weight:g} \times 1 + {age_weight:g} \times {own}" + (
         rf" + {others} \times 0" if others else ""
     )
-    return rf"d = \frac{{{top}}}{{{sex_weight:g} + {age_weight:g}{f' + {others}' if others else ''}}} = {row['distance']:.4f}"
+    return (
+        rf"d = \frac{{{top}}}{{{sex_weight:g} + {age_weight:g}{f' + {others}' if others else ''}}}"
+        rf" = {row['distance']:.4f}"
+    )

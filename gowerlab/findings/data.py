@@ -19,7 +19,10 @@ def overview(data: Dataset) -> list[str]:
     gappy = int(gaps.any(axis=1).sum())
     detail = "No value is missing among them."
     if gappy:
-        detail = f"Gaps affect {counted(gappy, 'row')} ({gappy / len(gaps):.0%}), most often in {quote(gaps.sum().idxmax())}."
+        detail = (
+            f"Gaps affect {counted(gappy, 'row')} ({gappy / len(gaps):.0%}), most often in"
+            f" {quote(gaps.sum().idxmax())}."
+        )
     return [f"{rows} and {counted(len(data.variables), 'variable')} in use: {types}.", detail]
 
 
@@ -35,10 +38,12 @@ def caveats(variables: Variables, distance: Distance) -> list[str]:
         screens = [name for name, v in used.items() if not isinstance(v, Numeric | Ordinal)]
         if 0 < len(screens) <= distance.max_mismatches:
             said.append(
-                f"The mismatch limit admits every pair, so {listing(screens)} has no effect. A limit of 0 gives classic donor pools."
+                f"The mismatch limit admits every pair, so {listing(screens)} has no effect. A"
+                " limit of 0 gives classic donor pools."
             )
         elif 0 < len(screens) <= 3 * distance.max_mismatches:
             said.append(
-                f"Rows may differ freely on {distance.max_mismatches} of only {len(screens)} categorical variables, which blurs differences between groups."
+                f"Rows may differ freely on {distance.max_mismatches} of only {len(screens)}"
+                " categorical variables, which blurs differences between groups."
             )
     return said

@@ -21,7 +21,8 @@ def outcome(result: HotDeck) -> list[str]:
     if len(matches):
         uses = matches["donor"].value_counts()
         said.append(
-            f"The median distance is {matches['distance'].median():.3f}, and {(matches['ties'] > 1).sum():,} of the matches were drawn among tied donors."
+            f"The median distance is {matches['distance'].median():.3f}, and"
+            f" {(matches['ties'] > 1).sum():,} of the matches were drawn among tied donors."
         )
         said.append(
             f"{counted(len(uses), 'donor')} gave, the busiest {counted(uses.iloc[0], 'time')}."
@@ -49,7 +50,10 @@ def unlike(finding: dict[str, Any]) -> str:
         if finding["side"] == "label"
         else f"{finding['side']} {cell(finding['bound'])}"
     )
-    return f"No donor has {name} {what}, yet {count} with it got a value. Their gaps may mean “does not apply”."
+    return (
+        f"No donor has {name} {what}, yet {count} with it got a value. Their gaps may mean “does"
+        " not apply”."
+    )
 
 
 def against_truth(imputed: pd.Series, true: pd.Series, variable: Variable) -> list[str]:
@@ -57,7 +61,8 @@ def against_truth(imputed: pd.Series, true: pd.Series, variable: Variable) -> li
         return ["Too few values are hidden to compare with the truth."]
     if not isinstance(variable, Numeric):
         return [
-            f"{(imputed.to_numpy() == true.to_numpy()).mean():.0%} of the {len(true):,} hidden labels were imputed correctly."
+            f"{(imputed.to_numpy() == true.to_numpy()).mean():.0%} of the {len(true):,} hidden"
+            " labels were imputed correctly."
         ]
     x, y = numbers(imputed), numbers(true)
     rho = f"{np.corrcoef(x, y)[0, 1]:.2f}" if np.ptp(x) and np.ptp(y) else "undefined"
@@ -93,6 +98,9 @@ def winner(result: DistanceComparison, criterion: str) -> list[str]:
         ]
     return [
         f"{quote(best)} imputes best ({score}).",
-        f"It is clearly ahead of the next, {quote(ranking.index[1])}, over {result.repeats:,} repeats.",
+        (
+            f"It is clearly ahead of the next, {quote(ranking.index[1])}, over {result.repeats:,}"
+            " repeats."
+        ),
         baseline,
     ]

@@ -22,7 +22,8 @@ def agreement(
         else "matters"
     )
     said = [
-        f"The choice {verdict} here: {quote(far)} keeps {kept[far]:.0%} of the {k} nearest neighbours that {quote(reference)} finds."
+        f"The choice {verdict} here: {quote(far)} keeps {kept[far]:.0%} of the {k} nearest"
+        f" neighbours that {quote(reference)} finds."
     ]
     if near != far:
         said.append(f"The closest to {quote(reference)} is {quote(near)}, at {kept[near]:.0%}.")
@@ -42,7 +43,8 @@ def geometry(shapes: pd.DataFrame) -> list[str]:
     ]
     if len(metric) < len(shapes):
         said.append(
-            f"{quote(worst)} breaks it most, in {shapes['broken_triangles'][worst]:.2%} of the triples."
+            f"{quote(worst)} breaks it most, in {shapes['broken_triangles'][worst]:.2%} of the"
+            " triples."
         )
     euclidean = shapes.index[shapes["negative_of_root"] == 0]
     said.append("Ward's linkage assumes that a distance's square root is Euclidean.")
@@ -65,10 +67,12 @@ def left_out(result: VariantComparison, variables: Variables) -> list[str]:
     }:
         used = next(iter(partial.values())).fitted.variables
         said.append(
-            f"Under {listing(partial)}, only labels count, which leaves out {listing((n for n in weighted if n not in used), 8)}."
+            f"Under {listing(partial)}, only labels count, which leaves out"
+            f" {listing((n for n in weighted if n not in used), 8)}."
         )
     if undefined := {label: m.undefined for label, m in result.measured.items() if m.undefined}:
         said.append(
-            f"Under {listing(undefined, 3)}, the distance is undefined or infinite for up to {counted(max(undefined.values()), 'pair')}."
+            f"Under {listing(undefined, 3)}, the distance is undefined or infinite for up to"
+            f" {counted(max(undefined.values()), 'pair')}."
         )
     return said

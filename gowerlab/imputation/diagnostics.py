@@ -153,7 +153,7 @@ def _outside(
 def distributions(
     result: HotDeck, target: Any, variable: Variable, weights: np.ndarray, most: int = 30
 ) -> pd.DataFrame:
-    """Weighted shares of the `observed`, `imputed` and `completed` values, by bin middle or label."""
+    """Weighted shares of the `observed`, `imputed` and `completed` values, by bin or label."""
     column, imputed = result.table[target], result.imputed[target].to_numpy()
     known = column.notna().to_numpy()
     if isinstance(variable, Numeric) and column.iloc[:5000].nunique() > most:

@@ -24,7 +24,8 @@ class HotDeck:
     Attributes:
         table: The completed table.
         matches: A row per filled recipient: `recipient` and `donor` (positions), `distance`,
-            `ties` (the donors at that distance) and `classes` (how many class variables they share).
+            `ties` (the donors at that distance) and `classes` (how many class variables they
+            share).
         unfilled: The other recipients: `recipient` and `reason`.
         imputed: True at each filled cell, with a column per target.
         optimal: With `max_uses`, whether the total distance is proven to be the least.
@@ -43,8 +44,9 @@ class HotDeck:
         if len(self.unfilled):
             recipient, reason = self.unfilled.iloc[0]
             raise GowerLabError(
-                f"The hot deck leaves {counted(len(self.unfilled), 'row')} unfilled, first "
-                f"{row_name(recipient)}: {reason}. Use another method, or hotdeck() to fill the rest."
+                f"The hot deck leaves {counted(len(self.unfilled), 'row')} unfilled, first"
+                f" {row_name(recipient)}: {reason}. Use another method, or hotdeck() to fill the"
+                " rest."
             )
         return self.table
 
@@ -55,7 +57,9 @@ class HotDeck:
         return {name: (recipients[mask], donors[mask]) for name, mask in masks.items()}
 
     def audit(self) -> pd.DataFrame:
-        """Columns to hand over with the table: a flag per target, the donor's row from 1, the distance."""
+        """Columns to hand over with the table: a flag per target, the donor's row from 1, the
+        distance.
+        """
         by_row = self.matches.set_index("recipient").reindex(range(len(self.table)))
         flags = {
             f"{name}_imputed": column.to_numpy(dtype=int) for name, column in self.imputed.items()

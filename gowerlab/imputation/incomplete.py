@@ -54,7 +54,10 @@ class Incomplete:
         )
 
     def table_with(self, completed: np.ndarray) -> pd.DataFrame:
-        """The table with its gaps filled. All but float columns take their nearest observed value."""
+        """The table with its gaps filled.
+
+        All but float columns take their nearest observed value.
+        """
         table = self.table.copy()
         for t, (name, variable) in enumerate(self.variables.items()):
             gaps = np.flatnonzero(self.wanted[name])

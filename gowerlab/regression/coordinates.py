@@ -53,15 +53,21 @@ def principal_axes(squared: np.ndarray, count: int) -> Axes:
     count = min(count, n - 1)
     if not np.ptp(means) and not np.ptp(squared):
         return Axes(np.empty(0), np.empty((n, 0)), means)
-    values, vectors = (n >= 200 + 8 * count and _lanczos(squared, count)) or np.linalg.eigh(
-        centred(squared)
-    )
+    found = _lanczos(squared, count) if n >= 200 + 16 * count else None
+    values, vectors = found or _dense(squared, count)
     values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
     kept = values > max(NEGLIGIBLE * values[0], 1e-13 * means.max())
     vectors = vectors[:, kept] - vectors[:, kept].mean(axis=0)
     # An axis has no direction of its own; this one is the same on every machine.
     vectors *= np.where((vectors**3).sum(axis=0) < 0, -1, 1)
     return Axes(values[kept], vectors, means)
+
+
+def _dense(squared: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    n = len(squared)
+    if n < 700:
+        return np.linalg.eigh(centred(squared))
+    return scipy.linalg.eigh(centred(squared), subset_by_index=(n - count, n - 1), driver="evx")
 
 
 def _lanczos(squared: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray] | None:

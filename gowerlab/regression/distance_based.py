@@ -101,7 +101,8 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
             raise GowerLabError("The predictors do not tell any two rows apart. Choose others.")
         if fixed and fixed > available:
             raise GowerLabError(
-                f"The distances have only {available} axes, so the rank cannot be {fixed}. Choose a lower one."
+                f"The distances have only {available} axes, so the rank cannot be {fixed}. Choose a"
+                " lower one."
             )
         centre, basis, triangle = self._orthonormal_axes(len(table))
         self._fits = NestedFits(basis, target - target.mean())
@@ -182,7 +183,7 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         )
 
     def _distances(self, rows: Rows) -> np.ndarray:
-        """One symmetric function for fitting and predicting: no limit rises, and no root is taken."""
+        """One symmetric function for fitting and predicting: no rising limit, and no root."""
         return rectangle(
             self._fitted.model._replace(either_side=True, root=False), rows, self._rows
         )
@@ -204,7 +205,8 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
     def _mend(self, squared: np.ndarray) -> None:
         if np.isinf(squared).any():
             raise GowerLabError(
-                f"Under {quote(self._fitted.distance.label)} some distances are infinite. Choose another distance, or use more predictors."
+                f"Under {quote(self._fitted.distance.label)} some distances are infinite. Choose"
+                " another distance, or use more predictors."
             )
         squared[np.isnan(squared)] = self._mean_distance
 

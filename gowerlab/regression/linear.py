@@ -60,7 +60,8 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
         if len(self.terms_) > MOST_TERMS:
             widest = max(self._codings, key=lambda coding: len(coding.terms))
             raise GowerLabError(
-                f"The linear model would have {len(self.terms_):,} terms, and takes {MOST_TERMS}. Leave out {quote(widest.name)}, which has the most labels."
+                f"The linear model would have {len(self.terms_):,} terms, and takes {MOST_TERMS}."
+                f" Leave out {quote(widest.name)}, which has the most labels."
             )
         check_memory(
             32 * len(table) * len(self.terms_), "The linear model", "Use fewer rows or predictors."

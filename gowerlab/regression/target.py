@@ -30,8 +30,9 @@ def training_data(estimator: BaseEstimator, x: Any, y: Any) -> tuple[pd.DataFram
     values = target_values(y)
     if np.isnan(values).any():
         raise GowerLabError(
-            f"The target {quote(y.name)} is missing (NaN) in {row_name(np.isnan(values).argmax().item())}. "
-            "Fit on the rows that have it; predict() then gives the others a value."
+            f"The target {quote(y.name)} is missing (NaN) in"
+            f" {row_name(np.isnan(values).argmax().item())}. Fit on the rows that have it;"
+            " predict() then gives the others a value."
         )
     return table, values
 
@@ -41,16 +42,19 @@ def target_values(target: pd.Series) -> np.ndarray:
     first = pd.to_numeric(target.dropna().iloc[:20].astype(object), errors="coerce")
     if target.dtype.kind in "mM" or (len(first) and first.isna().all()):
         raise GowerLabError(
-            f"The target {quote(target.name)} is not numeric. Regression predicts a number; choose another column."
+            f"The target {quote(target.name)} is not numeric. Regression predicts a number; choose"
+            " another column."
         )
     values = numbers(target)
     known = values[~np.isnan(values)]
     if len(known) < LEAST_ROWS:
         raise GowerLabError(
-            f"Regression needs at least {LEAST_ROWS} rows with a target, and {quote(target.name)} has {counted(len(known), 'value')}."
+            f"Regression needs at least {LEAST_ROWS} rows with a target, and {quote(target.name)}"
+            f" has {counted(len(known), 'value')}."
         )
     if not np.ptp(known):
         raise GowerLabError(
-            f"The target {quote(target.name)} is the same in every row, so there is nothing to predict."
+            f"The target {quote(target.name)} is the same in every row, so there is nothing to"
+            " predict."
         )
     return values

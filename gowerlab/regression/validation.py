@@ -70,7 +70,8 @@ def cross_validate(
     known = np.flatnonzero(~np.isnan(values))
     if len(known) < LEAST_ROWS:
         raise GowerLabError(
-            f"Cross-validation needs at least {LEAST_ROWS} rows with a target, and {quote(target)} has {counted(len(known), 'value')}."
+            f"Cross-validation needs at least {LEAST_ROWS} rows with a target, and {quote(target)}"
+            f" has {counted(len(known), 'value')}."
         )
     positions = known[sample_rows(len(known), sample, seed)]
     check_integer("folds", folds, 2, len(positions))
@@ -140,7 +141,9 @@ def permutation_importance(
 def effect_curve(
     models: Mapping[str, Any], rows: pd.DataFrame, name: Any, variable: Variable, points: int = 25
 ) -> pd.DataFrame:
-    """Partial dependence: each model's mean prediction for `rows` with one predictor set to each value."""
+    """Partial dependence: each model's mean prediction for `rows` with one predictor set to each
+    value.
+    """
     column = rows[name].dropna()
     if isinstance(variable, Numeric):
         order = np.argsort(in_units(column))

@@ -1,4 +1,4 @@
-"""Cibulková et al.'s experiment over many seeds: delete values, treat the gaps, compare the trees."""
+"""Cibulková et al.'s experiment over many seeds: delete, impute, and compare the trees."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -40,7 +40,8 @@ class Trial:
     Attributes:
         columns: The matching variables, encoded.
         truth: The target, encoded.
-        groups: For each categorical matching variable, each row's category among all `categories`; -1 for none.
+        groups: For each categorical matching variable, each row's category among all `categories`;
+            -1 for none.
     """
 
     columns: dict[Any, Encoded]
@@ -138,7 +139,8 @@ def compare_distances(
     if mechanism == "mar":
         if driver is None or driver == target:
             raise GowerLabError(
-                "Hiding at random (MAR) needs a driver: another column, on which the chance of a gap depends."
+                "Hiding at random (MAR) needs a driver: another column, on which the chance of a"
+                " gap depends."
             )
         check_columns(table, [driver], "driver")
     weights = survey_weights(table, sample_weights)
@@ -149,7 +151,8 @@ def compare_distances(
     size = min(sample_size or len(known), len(known))
     if not 2 <= round(rate * size) < size:
         raise GowerLabError(
-            f"Hiding {rate:.0%} of {size:,} known values of {quote(target)} must hide at least two and leave a donor. Change the rate, or use more rows."
+            f"Hiding {rate:.0%} of {size:,} known values of {quote(target)} must hide at least two"
+            " and leave a donor. Change the rate, or use more rows."
         )
     columns = encode_all(known, matching)
     contenders, failures = _contenders(columns, matching, variable_sets, distances)
@@ -193,7 +196,8 @@ def _contenders(
     for set_name, names in (variable_sets or {"": list(matching)}).items():
         if unknown := [name for name in names if name not in matching]:
             raise GowerLabError(
-                f"The set {quote(set_name)} has {listing(unknown)}, which is not among the matching variables."
+                f"The set {quote(set_name)} has {listing(unknown)}, which is not among the matching"
+                " variables."
             )
         if not names:
             raise GowerLabError(

@@ -1,4 +1,4 @@
-"""Haron et al.'s simulation: distance-based against bootstrap linear regression, with gamma errors."""
+"""Haron et al.'s simulation: distance-based against linear regression, with gamma errors."""
 
 from collections.abc import Sequence
 from functools import partial

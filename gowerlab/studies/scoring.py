@@ -49,7 +49,10 @@ def score_numbers(
     weights: np.ndarray | None,
     population: tuple[float, np.ndarray] | None,
 ) -> dict[str, np.ndarray]:
-    """Score each row of `imputed`. `population` is a known mean and inner quantiles to compare with."""
+    """Score each row of `imputed`.
+
+    `population` is a known mean and inner quantiles to compare with.
+    """
     completed = np.tile(truth, (len(imputed) + 1, 1))
     completed[:-1, hidden] = imputed
     means = completed.mean(axis=1) if weights is None else completed @ weights / weights.sum()

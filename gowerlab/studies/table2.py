@@ -19,7 +19,8 @@ AGES = (15, 36, 58, 78, 100)
 class Table2:
     """
     Attributes:
-        pairs: The youngest person against each other: `same_sex`, `age`, `age_distance`, `distance`.
+        pairs: The youngest person against each other: `same_sex`, `age`, `age_distance`,
+            `distance`.
         curves: The distance by age gap (the index), with a column for each kind of pair.
         sex_alone: The distance of two people who differ in nothing but sex.
         break_even: The age gap that costs as much, to a tenth of a year; None if none does.

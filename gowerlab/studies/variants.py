@@ -51,7 +51,9 @@ class Measured:
 
     @cached_property
     def map(self) -> tuple[np.ndarray, float]:
-        """The first two principal coordinates of the distance's square root, and the variability they hold."""
+        """The first two principal coordinates of the distance's square root, and the variability
+        they hold.
+        """
         squared = self.square ** (2 if self.fitted.model.root else 1)
         axes = principal_axes(squared, 2)
         points = np.zeros((len(squared), 2))
@@ -77,7 +79,9 @@ class Measured:
         return np.argsort(row, kind="stable")[: min(k, np.isfinite(row).sum())]
 
     def neighbourhoods(self, k: int) -> np.ndarray:
-        """How far each row is among each other's k nearest: 1, 0, or an equal share for ties at the edge."""
+        """How far each row is among each other's k nearest: 1, 0, or an equal share for ties at the
+        edge.
+        """
         square = squareform(np.where(np.isnan(self.distances), np.inf, self.distances))
         np.fill_diagonal(square, np.nan)
         edge = np.partition(square, k - 1, axis=1)[:, k - 1 : k]
@@ -126,7 +130,10 @@ class VariantComparison:
         )
 
     def tree_agreement(self, k: int = 3) -> pd.DataFrame:
-        """The adjusted Rand index between average-linkage trees cut at k. NaN if a tree cannot be grown."""
+        """The adjusted Rand index between average-linkage trees cut at k.
+
+        NaN if a tree cannot be grown.
+        """
         cuts = [None if m.tree is None else m.tree.cut(k) for m in self.measured.values()]
         indices = np.diag([np.nan if cut is None else 1.0 for cut in cuts])
         for (a, first), (b, second) in combinations(enumerate(cuts), 2):

@@ -82,8 +82,8 @@ def numbers(column: pd.Series) -> np.ndarray:
         values = _parse(column)
     if np.isinf(values).any():
         raise GowerLabError(
-            f"Column {quote(column.name)} is infinite in {row_name(np.isinf(values).argmax().item())}. "
-            "Correct the value or make it missing."
+            f"Column {quote(column.name)} is infinite in"
+            f" {row_name(np.isinf(values).argmax().item())}. Correct the value or make it missing."
         )
     return values
 

@@ -6,18 +6,26 @@ from collections.abc import Hashable, Sequence
 # Steps from low to high; a slash joins wordings of the same step.
 _SCALES = [
     "none, very low, low/lower, medium/mid/middle/moderate/average, high/higher, very high",
-    "strongly disagree/disagree strongly/completely disagree/totally disagree, disagree, "
-    "somewhat disagree/slightly disagree/tend to disagree, "
-    "neutral/neither/neither agree nor disagree/neither disagree nor agree/undecided, "
-    "somewhat agree/slightly agree/tend to agree, agree, "
-    "strongly agree/agree strongly/completely agree/totally agree",
-    "very dissatisfied/very unsatisfied, dissatisfied/unsatisfied, somewhat dissatisfied, "
-    "neutral/neither/neither satisfied nor dissatisfied, somewhat satisfied, satisfied, "
-    "very satisfied",
-    "very unlikely, unlikely, somewhat unlikely, neutral/neither, somewhat likely, likely, "
-    "very likely",
-    "never, very rarely/almost never, rarely/seldom, occasionally, sometimes, "
-    "often/frequently, very often/usually, almost always, always",
+    (
+        "strongly disagree/disagree strongly/completely disagree/totally disagree, disagree, "
+        "somewhat disagree/slightly disagree/tend to disagree, "
+        "neutral/neither/neither agree nor disagree/neither disagree nor agree/undecided, "
+        "somewhat agree/slightly agree/tend to agree, agree, "
+        "strongly agree/agree strongly/completely agree/totally agree"
+    ),
+    (
+        "very dissatisfied/very unsatisfied, dissatisfied/unsatisfied, somewhat dissatisfied, "
+        "neutral/neither/neither satisfied nor dissatisfied, somewhat satisfied, satisfied, "
+        "very satisfied"
+    ),
+    (
+        "very unlikely, unlikely, somewhat unlikely, neutral/neither, somewhat likely, likely, "
+        "very likely"
+    ),
+    (
+        "never, very rarely/almost never, rarely/seldom, occasionally, sometimes, "
+        "often/frequently, very often/usually, almost always, always"
+    ),
     "never, yearly, monthly, weekly, daily",
     "very poor/very bad, poor/bad, fair/average/ok, good, very good, excellent",
     "not at all, slightly/a little, somewhat/moderately, very/a lot, extremely",

@@ -62,7 +62,8 @@ def settle(page: Page, quiet: int = 300) -> None:
     page.wait_for_function(
         """quiet => {
           const app = document.querySelector('[data-testid="stApp"]');
-          const idle = app && app.dataset.testScriptState === "notRunning" && document.querySelector("h1")
+          const idle = app && app.dataset.testScriptState === "notRunning"
+            && document.querySelector("h1")
             && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
           window.idleSince = idle ? window.idleSince || performance.now() : 0;
           if (!idle || performance.now() - window.idleSince < quiet) return false;
