@@ -89,7 +89,7 @@ def launch() -> None:
 def memory() -> None:
     """The server's memory as visitors come, work on 100,000 rows, and go."""
     with tempfile.TemporaryDirectory() as folder, server() as (url, pid), chromium() as browser:
-        for visit in range(1, 61):
+        for visit in range(1, 51):
             path = Path(folder) / "table.csv"
             with_target(make_table(100_000, seed=visit)).to_csv(
                 path, index=False, float_format="%.6g"

@@ -13,7 +13,7 @@ from scipy.spatial.distance import squareform
 
 import gowerlab as gl
 from benchmarks import coverage, plain_numpy
-from benchmarks.measure import in_r, report, seconds
+from benchmarks.measure import in_r, once, report, seconds
 from benchmarks.tables import make_table, with_target
 from gowerlab.parallel import THREADS
 from gowerlab.studies.gaussian_data import PUBLISHED
@@ -64,9 +64,7 @@ def hotdeck() -> None:
     plain = seconds(lambda: gl.hotdeck(large, "y"), 1)
     report("`hotdeck`, 1,000,000 rows, a third missing", plain, peer, topn)
     for name, rows in ("no gaps", large), ("5% gaps", with_target(make_table(1_000_000, "gappy"))):
-        times = {
-            label: seconds(partial(gl.hotdeck, rows, "y", None, label), 1) for label in gl.VARIANTS
-        }
+        times = {label: once(partial(gl.hotdeck, rows, "y", None, label)) for label in gl.VARIANTS}
         slowest = max(times, key=times.__getitem__)
         report(
             f"The same, {name}, the slowest variant (`{slowest}`)",
@@ -80,7 +78,7 @@ def hotdeck() -> None:
     )
     report(
         "The same, with `max_uses=1`",
-        seconds(lambda: gl.hotdeck(large, "y", max_uses=1), 1),
+        once(lambda: gl.hotdeck(large, "y", max_uses=1)),
         peer,
         topn,
     )
@@ -147,7 +145,7 @@ def studies() -> None:
         "Table 3: 40,000 imputations",
         ours,
         "plain NumPy",
-        seconds(lambda: [plain_numpy.gaussian(*case, 1000) for case in PUBLISHED], 1),
+        seconds(lambda: [plain_numpy.gaussian(count, wild, 1000) for count, wild in PUBLISHED], 1),
     )
     print(
         "Largest difference from the 40 published correlations:"

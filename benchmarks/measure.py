@@ -8,16 +8,22 @@ from pathlib import Path
 
 import pandas as pd
 
+_BEST = """best <- function(e, runs = 3) {
+  e <- substitute(e); where <- parent.frame()
+  min(replicate(runs, system.time(eval(e, where))[["elapsed"]]))
+}"""
+
+
+def once(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
 
 def seconds(work: Callable[[], object], runs: int = 5) -> float:
     """The best of several runs, after one that loads the kernels."""
     work()
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(once(work) for _ in range(runs))
 
 
 def in_r(code: str, **tables: pd.DataFrame) -> list[float]:
@@ -26,10 +32,7 @@ def in_r(code: str, **tables: pd.DataFrame) -> list[float]:
     `best(expression)` there gives the shortest of three runs, without the reading of the files.
     """
     with tempfile.TemporaryDirectory() as folder:
-        lines = [
-            "best <- function(e, runs = 3) { e <- substitute(e); min(replicate(runs,"
-            ' system.time(eval(e, globalenv()))[["elapsed"]])) }'
-        ]
+        lines = [_BEST]
         for name, table in tables.items():
             table.to_csv(Path(folder) / name, index=False)
             lines.append(f'{name} <- read.csv("{name}", stringsAsFactors = TRUE, na.strings = "")')

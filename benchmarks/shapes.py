@@ -1,6 +1,5 @@
 """Every public function on tables of every shape and size, to find the worst gap."""
 
-import time
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -8,9 +7,8 @@ from typing import Any
 import pandas as pd
 
 import gowerlab as gl
+from benchmarks.measure import once
 from benchmarks.tables import SHAPES, make_table, with_target
-
-SIZES = (100, 10_000, 1_000_000)
 
 
 def calls(table: pd.DataFrame) -> dict[str, Callable[[], Any]]:
@@ -41,16 +39,14 @@ def calls(table: pd.DataFrame) -> dict[str, Callable[[], Any]]:
     return {name: call for name, call in every.items() if small or name != "pdist"}
 
 
-def shapes() -> None:
+def shapes(sizes: str = "100,10000,1000000") -> None:
     warnings.simplefilter("ignore", gl.GowerLabWarning)
     for call in calls(make_table(100)).values():
         call()
-    for n in SIZES:
+    for n in map(int, sizes.split(",")):
         times: dict[str, dict[str, float]] = {}
         # A million rows of 200 columns is over the limit on cells.
         for shape in [shape for shape in SHAPES if n <= 10_000 or shape != "wide"]:
             for name, call in calls(make_table(n, shape)).items():
-                start = time.perf_counter()
-                call()
-                times.setdefault(shape, {})[name] = time.perf_counter() - start
+                times.setdefault(shape, {})[name] = once(call)
         print(f"\nSeconds at {n:,} rows\n{pd.DataFrame(times).round(2).to_string()}", flush=True)

@@ -138,8 +138,7 @@ show.finding(
     [
         (
             f"Everything here is for {quote(data.name)} under {quote(space.distance.label)},"
-            " with your"
-            " choices on each page."
+            " with your choices on each page."
         ),
         "To save a chart as SVG, use the camera in its top right corner.",
     ]

@@ -57,8 +57,7 @@ def outlier() -> str:
     show.finding(
         [
             f"Body mass makes {shares['range']['share']['body_mass_g']:.1%} of the distance"
-            " under the"
-            f" range, and {shares['iqr']['share']['body_mass_g']:.1%} under the IQR."
+            f" under the range, and {shares['iqr']['share']['body_mass_g']:.1%} under the IQR."
         ]
     )
     for place, (scale, found) in zip(st.columns(2), shares.items(), strict=True):
@@ -101,8 +100,7 @@ def windows() -> str:
     show.finding(
         [
             f"Wages within {amount(width)} cents count as equal: {equal[0]:.1%} of the pairs,"
-            " against"
-            f" {equal[1]:.1%} with no window."
+            f" against {equal[1]:.1%} with no window."
         ]
     )
     curves = difference_curves(table, "wage", distances, 1.25).rename(
@@ -139,9 +137,8 @@ def imputation() -> str:
         k=3,
         rate=percent / 100,
     )
-    indices = result.agreement.query("first == @ORIGINAL and rows == 'all'").set_index("second")[
-        "adjusted_rand"
-    ]
+    rows = result.agreement.set_index(["first", "rows", "second"]).sort_index()
+    indices = rows["adjusted_rand"][ORIGINAL, "all"]
     show.finding(
         [
             f"The adjusted Rand index with the original clusters is {indices['mode']:.2f} for"

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -148,6 +150,17 @@ def test_a_watcher_sees_results_so_far_and_can_cancel():
     with pytest.raises(KeyboardInterrupt):
         gl.studies.gaussian(repeats=1000, workers=1, watch=watch)
     assert seen[0][0] == seen[0][1] / 1000 < 1
+
+
+def test_cancelling_one_study_leaves_another_running():
+    def cancel(done, so_far):
+        raise InterruptedError
+
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(gl.studies.gaussian, repeats=400, workers=2)
+        with pytest.raises(InterruptedError):
+            gl.studies.gaussian(repeats=400, workers=2, watch=cancel)
+        assert other.result().repeats == 400
 
 
 def test_harons_design():

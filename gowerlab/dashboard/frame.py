@@ -1,11 +1,13 @@
 """What surrounds every page: the workspace, the sidebar, messages, and the shareable address."""
 
 import os
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 
 from gowerlab.dashboard import controls, show, sidebar, workspace
 from gowerlab.dashboard.launcher import FILE_VARIABLE
@@ -19,6 +21,9 @@ FIRST_SAMPLE = "penguins"
 
 # Pages say these things themselves, and a server's log is no place for users' column names.
 warnings.filterwarnings("ignore", category=GowerLabWarning)
+
+# The server would pass any upload over 1 MB through a temporary file.
+MultiPartParser.spool_max_size = sys.maxsize
 
 
 def run(page: Any) -> None:

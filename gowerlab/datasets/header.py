@@ -61,9 +61,7 @@ class _Head:
         )
         same = self.cells[: _MOST_PREAMBLE + 2, None] == self.cells
         # In a wide table, a row that comes again whole may be the header.
-        others = (
-            ~same.all(axis=2) if len(self.columns) > 2 else ~np.eye(*same.shape[:2], dtype=bool)
-        )
+        others = ~same.all(axis=2) if len(self.columns) > 2 else np.eye(len(same), len(rows)) == 0
         self.recurs = ((same & others[:, :, None]).any(axis=1) & word[: _MOST_PREAMBLE + 2]).any(
             axis=1
         )

@@ -190,7 +190,7 @@ def _xlsx(table: pd.DataFrame) -> bytes:
             for row, cell in zip((known + 1).tolist(), column.iloc[known].tolist(), strict=True):
                 if isinstance(cell, bool):
                     sheet.write_boolean(row, at, cell)
-                elif isinstance(cell, int | float | Decimal) and abs(cell) < (
+                elif isinstance(cell, int | float | Decimal) and abs(float(cell)) < (
                     10**15 if isinstance(cell, int) else np.inf
                 ):
                     sheet.write_number(row, at, _Exact(cell))

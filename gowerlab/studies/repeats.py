@@ -1,9 +1,10 @@
 """Running a study's repeats through joblib, so that any of its backends can take them."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TypeVar
 
 import joblib
@@ -51,10 +52,18 @@ def run_repeats(
         workers = -1
     # Without max_nbytes, joblib would pass the user's data to its processes through files.
     parallel = joblib.Parallel(workers or 1, return_as="generator", batch_size=1, max_nbytes=None)
-    for batch in parallel(joblib.delayed(_batch)(repeat, *edge) for edge in pairwise(edges)):
-        results += batch
-        if watch:
-            watch(len(results) / repeats, partial(summarise, results))
+    stopped = False
+    wanted = takewhile(lambda _: not stopped, pairwise(edges))
+    batches = parallel(joblib.delayed(_batch)(repeat, *edge) for edge in wanted)
+    try:
+        for batch in batches:
+            results += batch
+            if watch:
+                watch(len(results) / repeats, partial(summarise, results))
+    finally:
+        # Abandoning the batches would make joblib kill its processes, which other studies share.
+        stopped = True
+        deque(batches, maxlen=0)
     return summarise(results)
 
 

@@ -152,6 +152,16 @@ def test_from_upload_to_download_and_back_through_the_settings(tab, tmp_path):
     assert report.locator(".js-plotly-plot .main-svg").count() > 20
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts a process's writes so")
+def test_an_upload_is_not_written_to_disk(tab, served, tmp_path):
+    mixed(0, 300_000)[0].to_csv(tmp_path / "large.csv", index=False)
+    page, process = tab(), psutil.Process(served[1])
+    before = process.io_counters().write_chars
+    upload(page, tmp_path / "large.csv")
+    expect(finding(page)).to_contain_text("300,000 rows")
+    assert process.io_counters().write_chars - before < (tmp_path / "large.csv").stat().st_size / 2
+
+
 def test_users_text_appears_literally(tab, tmp_path):
     names = ["**bold** `x`", "![i](http://127.0.0.1:1/i.png)", "<b>tag</b>", "$a$ :red[b] %{x}"]
     rng = np.random.default_rng(0)
