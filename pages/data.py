@@ -17,6 +17,12 @@ PREVIEW_ROWS = 1000
 space = workspace.current()
 data = space.data
 
+
+def open_sample() -> None:
+    if name := st.session_state[key]:
+        space.open_sample(name)
+
+
 show.title("Data", "Load a table, and say what each column is. Your data stays on this machine.")
 show.finding(compute("Counting the gaps", overview, data))
 
@@ -31,8 +37,7 @@ with sample:
         list(SAMPLES).index(space.sample) if space.sample else None,
         lambda name: SAMPLES[name]["title"],
         key,
-        on_change=lambda: space.open_sample(st.session_state[key]),
-        required=True,
+        on_change=open_sample,
         placeholder="Replaces your table",
     )
     show.note(data.source)

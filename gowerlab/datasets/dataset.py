@@ -1,16 +1,23 @@
 """A table together with what its columns mean."""
 
-import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import xxhash
 
 from gowerlab.datasets.options import Decision, ReadOptions
 from gowerlab.variables.checks import check_table, imputable
 from gowerlab.variables.inference import guess, infer_variables
 from gowerlab.variables.types import Variable
+
+
+def digest_of(how: str, content: bytes) -> str:
+    """Tells one table from another. It guards against mix-ups, not against forgery."""
+    digest = xxhash.xxh3_128(how.encode())
+    digest.update(content)
+    return digest.hexdigest()
 
 
 @dataclass(eq=False)
@@ -32,7 +39,7 @@ class Dataset:
         level_order: The order in which the file lists a column's labels.
         descriptions: What the file says each column is.
         source: Where the data comes from, and its licence.
-        digest: SHA-256 of the file and options, or else of every cell, taken once.
+        digest: A hash of the file and options, or else of every cell, taken once.
     """
 
     table: pd.DataFrame
@@ -58,9 +65,7 @@ class Dataset:
             self.original = self.table
         if not self.digest:
             cells = pd.util.hash_pandas_object(self.table, index=False).to_numpy().tobytes()
-            self.digest = hashlib.sha256(
-                repr(self.table.dtypes.to_dict()).encode() + cells
-            ).hexdigest()
+            self.digest = digest_of(repr(self.table.dtypes.to_dict()), cells)
 
     def type_of(self, name: Any) -> Variable:
         """Any column's type, in use or not."""

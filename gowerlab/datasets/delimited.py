@@ -124,7 +124,7 @@ def _split(text: bytes, separator: str, first_row: int) -> Grid:
     quoted, ending = b'"' in text, b"\n" if b"\n" in text else b"\r"
     text = text if text.endswith(ending) else text + ending
     # Several times as fast as bytes.count.
-    pieces = np.array_split(np.frombuffer(text, np.uint8), 1 + len(text) // 2**20)
+    pieces = np.array_split(np.frombuffer(text, np.uint8), 1 + len(text) // 2**18)
     lines = int(sum(np.count_nonzero(piece == ending[0]) for piece in pieces))
     head = filter(None, csv.reader(_lines(text[:_HEAD]), delimiter=separator))
     counts = Counter(map(len, islice(head, 100)))

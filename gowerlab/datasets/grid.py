@@ -44,7 +44,7 @@ class Grid:
         for at in columns:
             if found.all():
                 break
-            cells = self.column(at, rows[~found])
+            cells = self.column(at, rows[~found] if found.any() else rows)
             blank = pc.or_(pc.equal(pc.binary_length(cells), 0), pc.utf8_is_space(cells))
             found[~found] = ~blank.to_numpy(zero_copy_only=False)
         return found

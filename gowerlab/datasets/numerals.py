@@ -138,8 +138,8 @@ def plain_numbers(cells: pd.Series) -> np.ndarray | None:
         return None
     decimals = any("." in cell and not _TWOFOLD.fullmatch(cell) for cell in first)
     texts = pa.array(cells)
-    if pc.any(is_gap := pc.or_(pc.equal(texts, ""), pc.equal(texts, "NA"))).as_py():
-        texts = pc.if_else(is_gap, None, texts)
+    chunks = texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
+    texts = pa.chunked_array(map(_with_gaps_null, chunks), texts.type)
     try:
         values = pc.cast(texts, pa.float64() if decimals else pa.int64())
     except pa.ArrowInvalid:
@@ -152,3 +152,12 @@ def plain_numbers(cells: pd.Series) -> np.ndarray | None:
             pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1)), pc.greater(lengths, 15)
         )
     return None if pc.any(doubtful).as_py() else np.asarray(values, dtype=float)
+
+
+def _with_gaps_null(texts: pa.Array) -> pa.Array:
+    known = pc.and_(pc.not_equal(texts, ""), pc.not_equal(texts, "NA"))
+    # Only the validity bits are new: copying the text would take as long as parsing it.
+    bits = pa.concat_arrays([pa.repeat(True, texts.offset), known]).buffers()[1]
+    return pa.Array.from_buffers(
+        texts.type, len(texts), [bits, *texts.buffers()[1:]], offset=texts.offset
+    )

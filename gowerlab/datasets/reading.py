@@ -1,11 +1,10 @@
 """A file as a Dataset."""
 
-import hashlib
 import json
 import os
 import re
 import warnings
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,7 +15,7 @@ import pandas as pd
 from gowerlab.datasets import limits
 from gowerlab.datasets.binary import TYPED, WORKBOOKS, read_typed_file, read_workbook
 from gowerlab.datasets.columns import Column, PlainColumn, TextColumn
-from gowerlab.datasets.dataset import Dataset
+from gowerlab.datasets.dataset import Dataset, digest_of
 from gowerlab.datasets.delimited import read_delimited
 from gowerlab.datasets.grid import Grid
 from gowerlab.datasets.layout import ROW_NAMES, Layout, OneColumnError, find_table, unique_names
@@ -62,17 +61,6 @@ def read_table(source: Source, **options: Any) -> pd.DataFrame:
 
 def read_bytes(content: bytes, name: str, options: ReadOptions) -> Dataset:
     limits.check_size(len(content))
-    with ThreadPoolExecutor(1) as pool:
-        return _dataset(content, name, options, pool.submit(_digest, content, options))
-
-
-def _digest(content: bytes, options: ReadOptions) -> str:
-    digest = hashlib.sha256(content)
-    digest.update(json.dumps(options.given(), sort_keys=True).encode())
-    return digest.hexdigest()
-
-
-def _dataset(content: bytes, name: str, options: ReadOptions, digest: Future[str]) -> Dataset:
     suffix = Path(name).suffix.lower() or ".csv"
     descriptions: dict[Any, str] = {}
     if suffix in TYPED:
@@ -118,7 +106,7 @@ def _dataset(content: bytes, name: str, options: ReadOptions, digest: Future[str
         decisions=decisions,
         options=options,
         descriptions=descriptions,
-        digest=digest.result(),
+        digest=digest_of(json.dumps(options.given(), sort_keys=True), content),
     )
     for column_name, column in columns.items():
         _tag(data, column_name, column)
