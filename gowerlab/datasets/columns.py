@@ -49,7 +49,7 @@ class PlainColumn:
     def __init__(self, name: str, cells: pd.Series, values: np.ndarray) -> None:
         self.name, self.values = name, pd.Series(whole_if_possible(values), name=name, copy=False)
         self.mark = "." if (values[:200] > np.floor(values[:200])).any() else None
-        self.na_cells = np.count_nonzero(cells == "NA") if self.values.hasnans else 0
+        self.na_cells = int((cells == "NA").sum()) if self.values.hasnans else 0
 
     def settled_mark(self) -> str | None:
         return self.mark
