@@ -31,6 +31,7 @@ WRITERS = {
     "ods": lambda table, path: table.to_excel(path, index=False),
     "xls": write_xls,
     "sav": pyreadstat.write_sav,
+    "zsav": lambda table, path: pyreadstat.write_sav(table, path, compress=True),
     "dta": pyreadstat.write_dta,
     "xpt": pyreadstat.write_xport,
     "parquet": lambda table, path: table.to_parquet(path),
@@ -42,6 +43,38 @@ WRITERS = {
 def test_each_format_gives_the_clean_table(suffix, tmp_path):
     WRITERS[suffix](EXPECTED, tmp_path / f"table.{suffix}")
     assert_frame_equal(gl.read_table(tmp_path / f"table.{suffix}"), EXPECTED)
+
+
+def test_a_portable_spss_file(tmp_path):
+    table = pd.DataFrame({"TOWN": ["Bern", "Rome", "Bern"], "RATE": [0.5, np.nan, 2.25]})
+    pyreadstat.write_por(table, tmp_path / "table.por")
+    assert_frame_equal(gl.read_table(tmp_path / "table.por"), table)
+
+
+def test_statas_lettered_gaps_keep_their_meaning_and_come_back(tmp_path):
+    pyreadstat.write_dta(
+        pd.DataFrame({"hours": [40, "a", np.nan, "b", 12], "x": [1.5, np.nan, 2, 3, 4]}),
+        tmp_path / "table.dta",
+        missing_user_values={"hours": ["a", "b"]},
+        variable_value_labels={"hours": {"a": "Not applicable", "b": "Refused"}},
+    )
+    data = gl.read_dataset(tmp_path / "table.dta")
+    np.testing.assert_array_equal(data.table["hours"], [40, np.nan, np.nan, np.nan, 12])
+    assert data.gaps()["hours"].tolist() == [False, False, True, True, False]
+    written = write_dataset(data, "csv")
+    hours = [line.split(",")[0] for line in written.decode("utf-8-sig").split()]
+    assert hours == ["hours", "40", ".a", "", ".b", "12"]
+    assert_frame_equal(gl.read_table(file(written)), data.table)
+    other = gl.read_dataset(tmp_path / "table.dta", not_applicable={"hours": [".b"]})
+    assert other.gaps()["hours"].tolist() == [False, True, True, False, False]
+
+
+def test_columns_lined_up_with_spaces():
+    text = 'town         n   rate\n"New  York"  12   0.5\n  Rome        3  10.25 \nBern  7  NA\n'
+    expected = {"town": ["New  York", "Rome", "Bern"], "n": [12, 3, 7], "rate": [0.5, 10.25, None]}
+    assert_frame_equal(gl.read_table(file(text, "table.txt")), pd.DataFrame(expected))
+    with_gap = gl.read_table(file("a b c\n1 2 3\n4  6\n7 8 9\n", "table.txt"))
+    assert with_gap["b"].isna().tolist() == [False, True, False]
 
 
 @pytest.mark.filterwarnings("ignore::gowerlab.GowerLabWarning")
@@ -64,6 +97,16 @@ def test_damaged_files_only_ever_give_our_error(suffix, tmp_path):
 
     with ThreadPoolExecutor(2) as pool:
         assert any(list(pool.map(is_refused, range(6))))
+
+
+def test_a_guessed_windows_encoding_is_named():
+    with pytest.warns(gl.GowerLabWarning, match="cp1252.*“Köln”"):
+        gl.read_table(file(CLEAN.encode("cp1252")))
+
+
+def test_a_late_point_among_decimal_commas_is_a_thousands_mark():
+    table = gl.read_table(file("a;b\n" + "1,5;x\n" * 300 + "1.234;y\n"))
+    assert table["a"].iloc[[0, -1]].tolist() == [1.5, 1234]
 
 
 def test_a_workbook_with_a_cover_a_title_and_errors(tmp_path):

@@ -33,6 +33,7 @@ EXPECTED = pd.DataFrame(
         "code": ["007", "012", "103", "044", "500"],
     }
 )
+pytestmark = pytest.mark.filterwarnings("ignore:The text is read as cp")
 HEADER, *ROWS = CLEAN.splitlines()
 
 

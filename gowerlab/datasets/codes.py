@@ -34,8 +34,8 @@ def declared(name: str, option: str, codes: Sequence[Any], cells: int) -> list[D
 def likely_codes(name: str, values: pd.Series, given: Sequence[Any]) -> list[Decision]:
     """Point out values that may stand for a gap. Labels are given once each."""
     suspects: list[Any] = []
-    if values.dtype.kind in "iuf" and (values.max() in _HIGH or values.min() in _LOW):
-        high, low = values.isin(_HIGH), values.isin(_LOW)
+    if values.dtype.kind in "iuf" and _ends_in_code(values.to_numpy()):
+        high, low = np.isin(values, _HIGH), np.isin(values, _LOW)
         rest = values[~high & ~low].dropna()
         if len(rest):
             far = max(abs(rest.max()), rest.max() - rest.min()) / 2
@@ -53,3 +53,9 @@ def likely_codes(name: str, values: pd.Series, given: Sequence[Any]) -> list[Dec
         "missing or not applicable."
     )
     return [Decision(message, "missing", list(given), name, "check", tuple(suspects))]
+
+
+def _ends_in_code(numbers: np.ndarray) -> bool:
+    return len(numbers) > 0 and (
+        np.fmax.reduce(numbers) in _HIGH or np.fmin.reduce(numbers) in _LOW
+    )

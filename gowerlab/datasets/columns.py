@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from gowerlab.datasets import codes as gap_codes
 from gowerlab.datasets.dates import (
@@ -37,27 +38,21 @@ class Column:
 
 
 def whole_if_possible(values: np.ndarray) -> np.ndarray:
-    whole = all(
+    whole = values.dtype.kind == "f" and all(
         ((some == np.round(some)) & (np.abs(some) < 2**53)).all() for some in (values[:100], values)
     )
     return values.astype(np.int64) if whole else values
 
 
-class PlainColumn:
-    """A column of `plain_numbers`, with the same methods as `TextColumn`."""
-
-    def __init__(self, name: str, cells: pd.Series, values: np.ndarray) -> None:
-        self.name, self.values = name, pd.Series(whole_if_possible(values), name=name, copy=False)
-        self.mark = "." if (values[:200] > np.floor(values[:200])).any() else None
-        self.na_cells = int((cells == "NA").sum()) if self.values.hasnans else 0
-
-    def settled_mark(self) -> str | None:
-        return self.mark
-
-    def read(self, file_mark: str | None = None) -> Column:
-        message = f"{counted(self.na_cells, 'cell')} of “NA”: read as gaps."
-        gaps = [Decision(message, "read_as", "number", self.name)] if self.na_cells else []
-        return Column(self.values, gaps + gap_codes.likely_codes(self.name, self.values, ()))
+def with_gaps(cells: pa.ChunkedArray, gaps: np.ndarray) -> pa.ChunkedArray:
+    """The cells, null at the gaps. Only the validity bits are new: the text is not copied."""
+    chunks, done = [], 0
+    for chunk in cells.chunks:
+        known = np.append(np.ones(chunk.offset, bool), ~gaps[done : done + len(chunk)])
+        buffers = [pa.py_buffer(np.packbits(known, bitorder="little")), *chunk.buffers()[1:]]
+        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), buffers, offset=chunk.offset))
+        done += len(chunk)
+    return pa.chunked_array(chunks, cells.type)
 
 
 class TextColumn:
@@ -78,7 +73,9 @@ class TextColumn:
         stored: np.ndarray | None = None,
     ) -> None:
         self.name, self.file_rows, self.options = name, file_rows, options
-        self.codes, distinct = pd.factorize(cells.fillna(""))
+        self.cells = pa.chunked_array(pa.array(cells), pa.large_string()).fill_null("")
+        encoded = self.cells.dictionary_encode().combine_chunks()
+        self.codes, distinct = encoded.indices.to_numpy(), encoded.dictionary
         self.counts = np.bincount(self.codes)
         self.raw = pd.Series(distinct, dtype="str")
         self.texts = tidy(self.raw)
@@ -138,11 +135,19 @@ class TextColumn:
             self.name, values, self.options.of("missing", self.name, ())
         )
         skipped = self.declared["not_applicable"]
-        column = pd.Series(values.array.take(self.codes), name=self.name)
+        column = self._every_cell(values)
         labels = values.dropna().unique().tolist() if values.dtype == "str" else None
         return Column(
             column, self.decisions, skipped[self.codes] if skipped.any() else None, labels=labels
         )
+
+    def _every_cell(self, values: pd.Series) -> pd.Series:
+        """The whole column, from the value of each distinct cell."""
+        gap = values.isna().to_numpy()
+        if values.dtype == "str" and ((values == self.raw) | gap).all():
+            cells = with_gaps(self.cells, gap[self.codes]) if gap.any() else self.cells
+            return pd.Series(cells, dtype="str", name=self.name)
+        return pd.Series(values.array.take(self.codes), name=self.name, copy=False)
 
     def _is_numeric(self) -> bool:
         numbers = self.readings.is_number & self.answered

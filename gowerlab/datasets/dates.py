@@ -26,7 +26,11 @@ LAST_SHORT_YEAR = 2039
 
 
 def looks_like_date(texts: pd.Series) -> np.ndarray:
-    return texts.str.fullmatch(f"{_ISO}|{_WRITTEN}").to_numpy(dtype=bool)
+    # Compiling the full pattern takes longer than reading most columns of labels.
+    found = texts.str.contains(r"\d\d").to_numpy(dtype=bool, copy=True)
+    if found.any():
+        found[found] = texts[found].str.fullmatch(f"{_ISO}|{_WRITTEN}")
+    return found
 
 
 def are_school_years(texts: pd.Series) -> bool:

@@ -1,5 +1,6 @@
 """CSV, TSV and other delimited text as a grid of cells."""
 
+import codecs
 import csv
 import io
 import re
@@ -49,6 +50,8 @@ def read_delimited(
         raise GowerLabError("The file is empty.")
     if separator is None:
         separator = _separator(text, suffix)
+    if separator == " ":
+        text = _unaligned(text)
     grid = _split(text, separator or "\x1f", first_row)
     return grid, [
         _on_encoding(text, encoding, guessed=options.encoding is None),
@@ -90,9 +93,11 @@ def _first_non_ascii(content: bytes) -> int:
 
 def _as_utf8(content: bytes, encoding: str) -> bytes:
     try:
-        same = encoding == "utf-8" and content.isascii()
-        text = content if same else content.decode(encoding).removeprefix("\ufeff").encode()
-    except (UnicodeError, LookupError) as error:
+        text = content if encoding.startswith("utf-8") else content.decode(encoding).encode()
+        # Arrow checks UTF-8 in place, where decoding would copy the file twice.
+        ends = pa.py_buffer(np.array([0, len(text)]))
+        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(text)).validate(full=True)
+    except (UnicodeError, LookupError, pa.ArrowInvalid) as error:
         raise GowerLabError(
             f"The file is not text in {encoding} ({error}). Check that its name has the right "
             "ending, and save it as UTF-8 or give its encoding."
@@ -100,7 +105,7 @@ def _as_utf8(content: bytes, encoding: str) -> bytes:
     if b"\0" in text:
         raise GowerLabError("The file holds zero bytes, so it is damaged or is not text.")
     # MS-DOS programs end a file with Ctrl-Z.
-    return text.removesuffix(b"\x1a")
+    return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
 
 
 def _lines(text: bytes) -> io.TextIOWrapper:
@@ -118,6 +123,14 @@ def _separator(text: bytes, suffix: str) -> str:
             "Choose it (separator=)."
         )
     return dialect.delimiter or ""
+
+
+def _unaligned(text: bytes) -> bytes:
+    """Columns lined up with spaces, parted by one. Elsewhere, two spaces enclose an empty cell."""
+    lines = [line.strip() for line in _lines(text[:_HEAD]).readlines(8000) if line.strip()]
+    if len(set(map(len, csv.reader(lines, delimiter=" ", skipinitialspace=True)))) > 1:
+        return text
+    return re.sub(rb'(?m)("[^"]*")|^ +| +(?=[ \r\n]|\Z)', rb"\1", text) if b"  " in text else text
 
 
 def _split(text: bytes, separator: str, first_row: int) -> Grid:

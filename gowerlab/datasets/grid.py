@@ -31,7 +31,11 @@ class Grid:
     def column(self, at: int, rows: np.ndarray) -> pa.ChunkedArray:
         """One column's cells in some rows, which are in order."""
         span = self.columns[at][rows[0] : rows[-1] + 1] if len(rows) else self.columns[at][:0]
-        return span if len(span) == len(rows) else span.take(rows - rows[0])
+        if len(span) == len(rows):
+            return span
+        wanted = np.zeros(len(span), bool)
+        wanted[rows - rows[0]] = True
+        return span.filter(wanted)  # `take` would first join the chunks
 
     def cells(self, rows: np.ndarray) -> list[list[str]]:
         """Some rows' trimmed cells."""
@@ -40,11 +44,13 @@ class Grid:
 
     def filled(self, rows: np.ndarray, columns: Iterable[int]) -> np.ndarray:
         """Whether each row has something in any of these columns."""
-        found = np.zeros(len(rows), bool)
+        left = np.arange(len(rows))
         for at in columns:
-            if found.all():
+            if not len(left):
                 break
-            cells = self.column(at, rows[~found] if found.any() else rows)
+            cells = self.column(at, rows if len(left) == len(rows) else rows[left])
             blank = pc.or_(pc.equal(pc.binary_length(cells), 0), pc.utf8_is_space(cells))
-            found[~found] = ~blank.to_numpy(zero_copy_only=False)
+            left = left[blank.to_numpy(zero_copy_only=False)]
+        found = np.ones(len(rows), bool)
+        found[left] = False
         return found

@@ -2,49 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-NO_VALUE = frozenset(
-    {
-        "na",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "<na>",
-        "nan",
-        "nat",
-        "null",
-        ".",
-        "..",
-        "-",
-        "--",
-        "–",
-        "—",
-        "?",
-        "\\n",
-    }
-    | {
-        "#n/a",
-        "#div/0!",
-        "#value!",
-        "#ref!",
-        "#name?",
-        "#num!",
-        "#null!",
-        "#spill!",
-        "#calc!",
-        "#nv",
-        "#wert!",
-    }
-)
+_WORDS = r"na n/a n.a. n.a <na> nan nat null . .. - -- – — ? \n"
+_SPREADSHEET_ERRORS = "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert!"
+_LETTERED = [f".{letter}" for letter in ascii_lowercase]  # Stata's and SAS's kinds of gap
+NO_VALUE = frozenset([*_WORDS.split(), *_SPREADSHEET_ERRORS.split(), *_LETTERED])
 
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
-_PLAIN = rf"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|[Ii]nf)"
-_PLAIN_CELL, _TWOFOLD = re.compile(_PLAIN), re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+PLAIN = rf"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|[Ii]nf)"
 _UNIT = r"[$€£¥₹%]|USD|EUR|GBP|CHF"
 _NUMBER_START = r"^[^0-9a-z]*[0-9]"
 
@@ -88,7 +57,7 @@ def read_numbers(texts: pd.Series) -> Readings:
     point, comma = np.full((2, len(texts)), np.nan)
     units = np.full(len(texts), "", "U3")
     # Nearly all cells are plain, and only one like 1.234 can mean something else.
-    plain = texts.str.fullmatch(_PLAIN).to_numpy()
+    plain = texts.str.fullmatch(PLAIN).to_numpy()
     point[plain] = _floats(texts[plain])
     dot = texts.str.find(".").to_numpy() if plain.any() else np.full(len(texts), -1)
     comma[dot < 0] = point[dot < 0]
@@ -126,38 +95,3 @@ def _without_dress(texts: pd.Series) -> tuple[pd.Series, np.ndarray]:
         )
     texts = texts.str.replace(r"^[−–]", "-", regex=True).str.replace(r"^'", "", regex=True)
     return texts.str.replace(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]+)-$", r"-\1\2", regex=True), units
-
-
-def plain_numbers(cells: pd.Series) -> np.ndarray | None:
-    """A column that holds only gaps (empty or NA) and numbers with one reading; else None.
-
-    Most of a large file is such columns, and they need none of the work on each distinct cell.
-    """
-    first = [cell for cell in cells.iloc[:200].tolist() if cell not in ("", "NA")]
-    if not first or not all(map(_PLAIN_CELL.fullmatch, first)):
-        return None
-    decimals = any("." in cell and not _TWOFOLD.fullmatch(cell) for cell in first)
-    texts = pa.array(cells)
-    chunks = texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
-    texts = pa.chunked_array(map(_with_gaps_null, chunks), texts.type)
-    try:
-        values = pc.cast(texts, pa.float64() if decimals else pa.int64())
-    except pa.ArrowInvalid:
-        return None
-    if decimals:
-        doubtful = pc.is_nan(values)
-    else:  # 007, and more digits than a number keeps
-        lengths = pc.binary_length(texts)
-        doubtful = pc.or_(
-            pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1)), pc.greater(lengths, 15)
-        )
-    return None if pc.any(doubtful).as_py() else np.asarray(values, dtype=float)
-
-
-def _with_gaps_null(texts: pa.Array) -> pa.Array:
-    known = pc.and_(pc.not_equal(texts, ""), pc.not_equal(texts, "NA"))
-    # Only the validity bits are new: copying the text would take as long as parsing it.
-    bits = pa.concat_arrays([pa.repeat(True, texts.offset), known]).buffers()[1]
-    return pa.Array.from_buffers(
-        texts.type, len(texts), [bits, *texts.buffers()[1:]], offset=texts.offset
-    )

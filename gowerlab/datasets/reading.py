@@ -14,14 +14,14 @@ import pandas as pd
 
 from gowerlab.datasets import limits
 from gowerlab.datasets.binary import TYPED, WORKBOOKS, read_typed_file, read_workbook
-from gowerlab.datasets.columns import Column, PlainColumn, TextColumn
+from gowerlab.datasets.columns import Column, TextColumn
 from gowerlab.datasets.dataset import Dataset, digest_of
 from gowerlab.datasets.delimited import read_delimited
 from gowerlab.datasets.grid import Grid
 from gowerlab.datasets.layout import ROW_NAMES, Layout, OneColumnError, find_table, unique_names
-from gowerlab.datasets.numerals import plain_numbers
 from gowerlab.datasets.options import PER_COLUMN, Decision, ReadOptions, read_options
-from gowerlab.datasets.typed_columns import read_typed
+from gowerlab.datasets.plain_columns import PlainColumn, plain_column
+from gowerlab.datasets.typed_columns import read_typed, with_letters
 from gowerlab.errors import GowerLabError, GowerLabWarning, quote
 from gowerlab.parallel import THREADS
 from gowerlab.variables.checks import check_columns
@@ -62,32 +62,12 @@ def read_table(source: Source, **options: Any) -> pd.DataFrame:
 def read_bytes(content: bytes, name: str, options: ReadOptions) -> Dataset:
     limits.check_size(len(content))
     suffix = Path(name).suffix.lower() or ".csv"
-    descriptions: dict[Any, str] = {}
     if suffix in TYPED:
-        original, declared, labels = read_typed_file(content, suffix)
-        if original.empty:
-            raise GowerLabError("The file has no rows.")
-        names, decisions = unique_names(
-            [ROW_NAMES if n == "__index_level_0__" else str(n) for n in original]
-        )
-        original = original.set_axis(names, axis=1)
-        columns = {
-            n: read_typed(n, original[n], said, options)
-            for n, said in zip(names, declared, strict=True)
-        }
-        descriptions = {name: label for name, label in zip(names, labels, strict=True) if label}
+        original, columns, decisions, descriptions = _typed_file(content, suffix, options)
     elif suffix in SUFFIXES:
-        reader = read_workbook if suffix in WORKBOOKS else read_delimited
-        grid, decisions = reader(content, suffix, options)
-        try:
-            layout = find_table(grid, options)
-        except OneColumnError:
-            if options.separator is not None:
-                raise
-            grid, decisions = reader(content, suffix, replace(options, separator=""))
-            decisions[-1] = replace(decisions[-1], status="check")
-            layout = find_table(grid, options)
+        grid, layout, decisions = _laid_out(content, suffix, options)
         original, columns = _type_grid(grid, layout, options, decisions)
+        descriptions = {}
     else:
         raise GowerLabError(
             f"Files that end in {quote(suffix)} cannot be read. Save it as one of"
@@ -126,6 +106,9 @@ def _read(source: Source, arguments: dict[str, Any]) -> Dataset:
         raise GowerLabError(f"Expected a path or an open file; got {type(source).__name__}.")
     data = read_bytes(content.encode() if isinstance(content, str) else content, name, options)
     check_columns(data.original, options.columns(), "the reading options")
+    for decision in data.decisions:
+        if decision.option == "encoding" and decision.status == "check":
+            warnings.warn(f"{decision.message} If not, pass encoding=.", GowerLabWarning, 3)
     return data
 
 
@@ -147,6 +130,39 @@ def _questions(data: Dataset) -> list[str]:
     ]
 
 
+def _typed_file(
+    content: bytes, suffix: str, options: ReadOptions
+) -> tuple[pd.DataFrame, dict[str, Column], list[Decision], dict[str, str]]:
+    """The original cells, the columns, the decisions and each column's description."""
+    original, declared, labels = read_typed_file(content, suffix)
+    if original.empty:
+        raise GowerLabError("The file has no rows.")
+    names, decisions = unique_names(
+        [ROW_NAMES if name == "__index_level_0__" else str(name) for name in original]
+    )
+    original, columns = original.set_axis(names, axis=1), {}
+    for name, said in zip(names, declared, strict=True):
+        columns[name] = read_typed(name, original[name], said, options)
+        original[name] = with_letters(original[name], said)
+    descriptions = {name: label for name, label in zip(names, labels, strict=True) if label}
+    return original, columns, decisions, descriptions
+
+
+def _laid_out(
+    content: bytes, suffix: str, options: ReadOptions
+) -> tuple[Grid, Layout, list[Decision]]:
+    reader = read_workbook if suffix in WORKBOOKS else read_delimited
+    grid, decisions = reader(content, suffix, options)
+    try:
+        return grid, find_table(grid, options), decisions
+    except OneColumnError:
+        if options.separator is not None:
+            raise
+    grid, decisions = reader(content, suffix, replace(options, separator=""))
+    decisions[-1] = replace(decisions[-1], status="check")
+    return grid, find_table(grid, options), decisions
+
+
 def _type_grid(
     grid: Grid, layout: Layout, options: ReadOptions, decisions: list[Decision]
 ) -> tuple[pd.DataFrame, dict[str, Column]]:
@@ -154,12 +170,12 @@ def _type_grid(
 
     def prepare(name: str) -> tuple[pd.Series, TextColumn | PlainColumn]:
         at = layout.columns[name]
-        cells = pd.Series(grid.column(at, rows), dtype="str")
+        texts = grid.column(at, rows)
+        cells = pd.Series(texts, dtype="str")
         if grid.stored is None:
             overridden = any(options.of(option, name) for option in PER_COLUMN)
-            if not overridden and (values := plain_numbers(cells)) is not None:
-                return cells, PlainColumn(name, cells, values)
-            return cells, TextColumn(name, cells, file_rows, options)
+            plain = None if overridden else plain_column(name, texts)
+            return cells, plain or TextColumn(name, cells, file_rows, options)
         stored = pd.Series(grid.stored[at][rows], dtype=object)
         is_number = np.array([isinstance(cell, float) for cell in stored])
         return stored, TextColumn(name, cells, file_rows, options, is_number)

@@ -23,14 +23,42 @@ _SPSS_EPOCH = np.datetime64("1582-10-14", "s")
 
 @dataclass(frozen=True)
 class Declared:
-    """What a file says of a column. `missing` holds the lowest and highest of each range."""
+    """What a file says of a column.
+
+    `missing` holds the lowest and highest of each range, and `lettered` the rows of each of
+    Stata's and SAS's kinds of gap.
+    """
 
     labels: dict[Any, str] = field(default_factory=dict)
     missing: list[tuple[Any, Any]] = field(default_factory=list)
     measure: str = "unknown"
+    lettered: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def read_typed(name: str, cells: pd.Series, declared: Declared, options: ReadOptions) -> Column:
+    column = _read(name, cells, declared, options)
+    for letter, rows in sorted(declared.lettered.items()):
+        code, label = f".{letter}", declared.labels.get(letter, "")
+        given = options.of("not_applicable", name)
+        skipped = code in given if given is not None else NOT_APPLICABLE.fullmatch(label)
+        option = "not_applicable" if skipped else "missing"
+        column.decisions += gap_codes.declared(name, option, [code], len(rows))
+        if skipped:
+            if column.not_applicable is None:
+                column.not_applicable = np.zeros(len(cells), bool)
+            column.not_applicable[rows] = True
+    return column
+
+
+def with_letters(cells: pd.Series, declared: Declared) -> pd.Series:
+    """The cells with .a to .z in their places, as the package shows them."""
+    for letter, rows in declared.lettered.items():
+        cells = cells.astype(object)
+        cells.iloc[rows] = f".{letter}"
+    return cells
+
+
+def _read(name: str, cells: pd.Series, declared: Declared, options: ReadOptions) -> Column:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         if cells.dtype.ordered:
             labels = {level: _text(level) for level in cells.dtype.categories}

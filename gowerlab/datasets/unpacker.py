@@ -61,8 +61,10 @@ def statistical(file: io.BytesIO, suffix: str, sheet: str | None, most: dict[str
     _, meta = readers[suffix](file, metadataonly=True)
     check(most, meta.number_rows or 0, meta.number_columns)
     file.seek(0)
-    # For Stata and SAS, user_missing would turn some missing cells into numbers.
     table, meta = readers[suffix](file, **({"user_missing": True} if "sav" in suffix else {}))
+    lettered = {}
+    if suffix in (".dta", ".sas7bdat"):
+        lettered = lettered_gaps(readers[suffix], file, table)
     single = [name for name, kind in meta.readstat_variable_types.items() if kind == "float"]
     table = table.astype({name: "float32" for name in single if table[name].dtype.kind == "f"})
     declared = {
@@ -70,10 +72,26 @@ def statistical(file: io.BytesIO, suffix: str, sheet: str | None, most: dict[str
             "labels": meta.variable_value_labels.get(name, {}),
             "missing": [(r["lo"], r["hi"]) for r in meta.missing_ranges.get(name, [])],
             "measure": meta.variable_measure.get(name, "unknown"),
+            "lettered": lettered.get(name, {}),
         }
         for name in table
     }
     return table, declared, meta.column_names_to_labels
+
+
+def lettered_gaps(reader: Any, file: io.BytesIO, table: Any) -> dict[str, dict[str, Any]]:
+    """For each column, the rows that hold each of .a to .z.
+
+    Only the letters of this second reading are used: it turns some plain gaps into numbers.
+    """
+    if not (gappy := [name for name in table if table[name].hasnans]):
+        return {}
+    file.seek(0)
+    cells, meta = reader(file, usecols=gappy, user_missing=True)
+    return {
+        name: {letter: (cells[name] == letter).to_numpy().nonzero()[0] for letter in letters}
+        for name, letters in meta.missing_user_values.items()
+    }
 
 
 def parquet(file: io.BytesIO, suffix: str, sheet: str | None, most: dict[str, int]) -> Any:

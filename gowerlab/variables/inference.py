@@ -48,7 +48,8 @@ def guess(column: pd.Series, labels: list[Any] | None = None) -> tuple[Variable,
     if column.dtype.kind in "iuf" or pd.api.types.infer_dtype(column) in _NUMBER_TYPES:
         if column.dtype.kind == "f" and (column.iloc[:100] % 1 > 0).any():
             return Numeric(), None
-        return _guess_numbers(column.dropna().to_numpy(dtype=float), str(column.name))
+        values = column.dropna().to_numpy(dtype=np.int64 if column.dtype.kind == "i" else float)
+        return _guess_numbers(values, str(column.name))
     labels = factorize(column)[1] if labels is None else labels
     if _names_rows(str(column.name), len(labels), count):
         return Nominal(), "identifier"
@@ -73,7 +74,7 @@ def looks_coded(column: pd.Series) -> bool:
 
 def _guess_numbers(values: np.ndarray, name: str) -> tuple[Variable, str | None]:
     low, high, n = values.min(), values.max(), len(values)
-    if not (values == np.round(values)).all():
+    if values.dtype.kind == "f" and not (values == np.round(values)).all():
         return Numeric(), None
     counts_rows = n >= 20 and low in (0, 1) and np.array_equal(values, low + np.arange(n))
     counts_rows = counts_rows and not _AMOUNT_NAME.search(name)
