@@ -58,7 +58,7 @@ def plain_column(name: str, cells: pa.ChunkedArray) -> PlainColumn | None:
     gaps, na_cells = lengths == 0, 0
     if (lengths == 2).any():
         is_na = pc.equal(cells, "NA").to_numpy()
-        gaps, na_cells = gaps | is_na, np.count_nonzero(is_na)
+        gaps, na_cells = gaps | is_na, int(np.count_nonzero(is_na))
     try:
         numbers = pc.cast(with_gaps(cells, gaps), pa.float64() if mark else pa.int64()).to_numpy()
     except pa.ArrowInvalid:
@@ -69,4 +69,4 @@ def plain_column(name: str, cells: pa.ChunkedArray) -> PlainColumn | None:
         doubtful = (
             lengths.max() > 15 or (pc.starts_with(cells, "0").to_numpy() & (lengths > 1)).any()
         )
-    return None if doubtful else PlainColumn(name, whole_if_possible(numbers), mark, int(na_cells))
+    return None if doubtful else PlainColumn(name, whole_if_possible(numbers), mark, na_cells)
