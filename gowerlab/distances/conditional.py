@@ -17,6 +17,7 @@ def with_limits(model: Model, rows: Rows, candidates: Rows | None = None) -> Row
         screens=np.zeros(model.screening, bool),
         screening=0,
         either_side=False,
+        most_gaps=0,
         undefined=0.0,
     )
 

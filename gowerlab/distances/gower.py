@@ -142,9 +142,11 @@ def _with_radius(ordered: np.ndarray, k: int, values: np.ndarray) -> Placed:
     """Each value with the distance to its (k+1)-th nearest among `ordered`."""
     # The k + 1 nearest are consecutive: the run whose middle is next to the value.
     low, high = ordered[:-k], ordered[k:]
-    after = np.searchsorted(low / 2 + high / 2, values)
+    order = np.argsort(values)  # a search for values in order stays in the cache
+    x, radius = values[order], np.empty(len(values))
+    after = np.searchsorted(low / 2 + high / 2, x)
     runs = np.maximum(after - 1, 0), np.minimum(after, len(low) - 1)
-    radius = np.minimum(*(np.maximum(values - low[run], high[run] - values) for run in runs))
+    radius[order] = np.minimum(*(np.maximum(x - low[run], high[run] - x) for run in runs))
     return values, radius + TIE * (ordered[-1] - ordered[0])
 
 

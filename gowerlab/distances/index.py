@@ -9,10 +9,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gowerlab.distances.kernels import LOOKUP, MISMATCH, PODANI, Model, Rows, scaled, take
+from gowerlab.distances.kernels import (
+    ASYMMETRIC,
+    LOOKUP,
+    MISMATCH,
+    PODANI,
+    Model,
+    Rows,
+    scaled,
+    take,
+)
 from gowerlab.parallel import inner_kernel, kernel
 
-LEAF = 64
+LEAF = 128
 FEW_QUERIES = 50
 FEW_GROUPS = 1000
 _SAMPLE = 31
@@ -39,6 +48,7 @@ class Index(NamedTuple):
     nodes: np.ndarray  # (node, 3): first place, end, and first of two children or 0
     low: np.ndarray  # (node, variable)
     high: np.ndarray
+    uniform: np.ndarray  # whether a node's bound settles the conditional step for all its rows
     leaf: int  # a node this small is scanned whole
 
 
@@ -63,9 +73,8 @@ def collapse(values: np.ndarray) -> Groups:
     groups = group_by(pd.factorize(hashes)[0])
     first = groups.first[groups.of_row]
     merged = np.flatnonzero(first != np.arange(len(first)))
-    if (
-        bits.take(merged, 1) != bits.take(first[merged], 1)
-    ).any():  # two rows share a hash by chance
+    # Two different rows can share a hash by chance.
+    if (bits.take(merged, 1) != bits.take(first[merged], 1)).any():
         exact = np.unique(bits, axis=1, return_inverse=True)[1]
         return group_by(pd.factorize(exact)[0])
     return groups
@@ -82,9 +91,20 @@ def build(model: Model, rows: Rows, groups: Groups | None = None, queries: float
         nodes = np.array([[0, len(order), 0]])
     rows = take(rows, order)
     low, high = np.empty((2, len(nodes), len(model.rule)))
+    uniform = np.zeros(len(nodes), bool)
     if len(nodes) > 1:
         _measure(model, rows, nodes, low, high)
-    return Index(rows, groups.of_row[order], groups.members, groups.starts, nodes, low, high, LEAF)
+        if model.screening and ASYMMETRIC not in model.rule:
+            uniform = _uniform_nodes(rows.values[model.screens], nodes)
+    group = groups.of_row[order]
+    return Index(rows, group, groups.members, groups.starts, nodes, low, high, uniform, LEAF)
+
+
+def _uniform_nodes(labels: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """Which nodes have the same labels in all their rows. A skipped gap equals nothing."""
+    changes = np.append(0, np.cumsum((labels[:, 1:] != labels[:, :-1]).any(axis=0)))
+    first, last = nodes[:, 0], nodes[:, 1] - 1
+    return (changes[first] == changes[last]) & ~np.isnan(labels[:, first]).any(axis=0)
 
 
 def split(model: Model, rows: Rows, order: np.ndarray) -> np.ndarray:
@@ -176,9 +196,9 @@ def _measure(
             else:
                 for j in range(nodes[node, 0], nodes[node, 1]):
                     value = rows.values[t, j]
-                    if not np.isnan(value):
+                    if np.isnan(value):  # a skipped variable can add nothing, as a match does
+                        least, most = -np.inf, np.inf
+                    elif value < np.inf:  # a donor's gap is no nearer than any value
                         margin = rows.extra[t, j] if model.rule[t] == PODANI else 0.0
                         least, most = min(least, value - margin), max(most, value + margin)
-                    elif not model.donors:  # a skipped variable can add nothing, as a match does
-                        least, most = -np.inf, np.inf
             low[node, t], high[node, t] = least, most

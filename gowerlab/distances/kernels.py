@@ -40,7 +40,7 @@ class Model(NamedTuple):
     stretch: float = 1.0  # turns a mean over the variables into a sum
     root: bool = False
     either_side: bool = False  # windows and mismatch limits count from both rows
-    donors: bool = False  # a value that only the second row lacks counts as a full mismatch
+    most_gaps: int = 0  # of any row from `as_donors`, among the variables that do not screen
     excluded: float = 1.0  # the distance of a pair that fails the first step
     undefined: float = np.nan
 
@@ -57,6 +57,24 @@ class Rows(NamedTuple):
 def take(rows: Rows, positions: np.ndarray) -> Rows:
     values, extra = rows.values.take(positions, 1), rows.extra.take(positions, 1)
     return Rows(values, extra, rows.limit[positions], rows.gappy)
+
+
+def as_donors(model: Model, rows: Rows, positions: np.ndarray) -> tuple[Model, Rows]:
+    """`take` for a donor search, where a value that only the donor lacks is a full mismatch.
+
+    A gap becomes infinity, which every rule finds as far as can be from any value.
+    """
+    values, extra, limit, gappy = take(rows, positions)
+    if not gappy.any():
+        return model, Rows(values, extra, limit, gappy)
+    gaps, looked_up = np.isnan(values), model.rule == LOOKUP
+    np.copyto(values, np.inf, where=gaps)
+    if len(extra):
+        worst = model.table_width[:, None] - 1 if looked_up.any() else 0
+        np.copyto(extra, worst, where=gaps)
+    most_gaps = int(gaps[~model.screens].sum(axis=0, dtype=np.int32).max(initial=0))
+    gappy = looked_up | (model.rule == ASYMMETRIC)
+    return model._replace(most_gaps=most_gaps), Rows(values, extra, limit, gappy)
 
 
 def workspace() -> np.ndarray:
@@ -143,48 +161,31 @@ def add_term(
 def add_terms(
     model: Model, screens: bool, a: Rows, i: int, b: Rows, start: int, size: int, work: np.ndarray
 ) -> None:
-    """One step's sums: the top in work[0] and the bottom in work[1]. work[2] is scratch."""
-    top, bottom, lacking = work[0][:size], work[1][:size], work[2][:size]
-    common, known, at_risk = 0.0, 0, 0
+    """One step's sums: the top in work[0] and the bottom in work[1]."""
+    top, bottom = work[0][:size], work[1][:size]
+    common, known = 0.0, 0
     for t in range(len(model.rule)):
         if model.screens[t] == screens and not np.isnan(a.values[t, i]):
             common += common_weight(model, t, a, i, b)
             known += 1
-            at_risk += b.gappy[t]
     for j in range(size):
         top[j] = 0.0
         bottom[j] = common
-    charge_gaps = model.donors and at_risk > 0
-    if charge_gaps:
-        for j in range(size):
-            lacking[j] = 0.0
     for t in range(len(model.rule)):
-        if model.screens[t] != screens:
-            continue
-        add_term(model, t, a, i, b, start, top, bottom)
-        if charge_gaps and b.gappy[t] and not np.isnan(a.values[t, i]):
-            gap_top, gap_bottom = gap_charge(model, t, a, i)
-            y = b.values[t][start:]
-            for j in range(size):
-                gap = 1.0 if np.isnan(y[j]) else 0.0
-                top[j] += gap * gap_top
-                bottom[j] += gap * gap_bottom
-                lacking[j] += gap
-    if charge_gaps and at_risk == known and not screens and np.isnan(model.undefined):
-        for j in range(size):
-            shared = 0.0 if lacking[j] == known else 1.0
-            top[j] *= shared
-            bottom[j] *= shared
+        if model.screens[t] == screens:
+            add_term(model, t, a, i, b, start, top, bottom)
+    # A donor that lacks all that row i has is not compared with it.
+    for j in range(size if 0 < known <= model.most_gaps and not screens else 0):
+        if not shares_a_value(model, a, i, b, start + j):
+            top[j] = bottom[j] = 0.0
 
 
 @inner_kernel
-def gap_charge(model: Model, t: int, a: Rows, i: int) -> tuple[float, float]:
-    """What a donor's gap in variable t adds to the top and the bottom: the worst mismatch."""
-    w = model.weight[t]
-    if model.rule[t] != LOOKUP:
-        return w, w
-    cell = model.table_start[t] + (np.int64(a.extra[t, i]) + 1) * model.table_width[t] - 1
-    return w * model.table_top[cell], w * model.table_bottom[cell]
+def shares_a_value(model: Model, a: Rows, i: int, b: Rows, j: int) -> bool:
+    for t in range(len(model.rule)):
+        if not model.screens[t] and b.values[t, j] < np.inf and not np.isnan(a.values[t, i]):
+            return True
+    return False
 
 
 @inner_kernel
@@ -208,13 +209,28 @@ def block_distances(
 
     The sums are left in work[0:2], and those of the conditional first step in work[2:4].
     """
+    some_distances(model, a, i, b, start, work, out, model.screening > 0)
+
+
+@inner_kernel
+def some_distances(
+    model: Model,
+    a: Rows,
+    i: int,
+    b: Rows,
+    start: int,
+    work: np.ndarray,
+    out: np.ndarray,
+    screen: bool,
+) -> None:
+    """`block_distances`, which need not `screen` rows that are known to pass the first step."""
     size = len(out)
-    for step in range(2 if model.screening else 1):
+    for step in range(2 if screen else 1):
         add_terms(model, step == 1, a, i, b, start, size, work[2 * step :])
     top, bottom = work[0], work[1]
     for j in range(size):
         out[j] = ratio(top[j], bottom[j], model.ceiling, model.undefined)
-    if model.screening:
+    if screen:
         top, bottom, own, others = work[2], work[3], a.limit[i], b.limit[start:]
         side = 1.0 if model.either_side else 0.0
         for j in range(size):

@@ -11,7 +11,6 @@ from gowerlab.distances.kernels import (
     Model,
     Rows,
     block_distances,
-    gap_charge,
     single_term,
     take,
     workspace,
@@ -187,7 +186,5 @@ def _fill(
         for t in range(len(model.rule)):
             top, bottom = out.top[pair][t : t + 1], out.bottom[pair][t : t + 1]
             single_term(model, t, a, i, b, j, top, bottom)
-            if model.donors and np.isnan(b.values[t, j]) and not np.isnan(a.values[t, i]):
-                top[0], bottom[0] = gap_charge(model, t, a, i)
             part = top[0] * factors[np.int64(model.screens[t]), 0] if top[0] else 0.0
             out.part[pair, t] = np.nan if np.isnan(distance[0]) else part

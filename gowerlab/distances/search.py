@@ -12,13 +12,13 @@ from gowerlab.distances.kernels import (
     TIE,
     Model,
     Rows,
-    block_distances,
     least_of,
     qualifies,
     scaled,
+    some_distances,
     workspace,
 )
-from gowerlab.parallel import Progress, inner_kernel, kernel, over_rows
+from gowerlab.parallel import Progress, inner_kernel, kernel, over_rows, summing_kernel
 
 EXCLUDED = 2.0
 """Stands in a search for the 1 of a pair that fails the conditional step, so that it ranks last."""
@@ -27,6 +27,7 @@ EXCLUDED = 2.0
 _CACHED_GROUPS = 30_000
 _PROBES = 16
 _STRETCH = 32
+_VALUE, _MARGIN, _WINDOW, _WEIGHT, _SCREEN_WEIGHT = range(5)
 
 
 class Found(NamedTuple):
@@ -55,6 +56,7 @@ class Scratch(NamedTuple):
     distances: np.ndarray
     stack: np.ndarray
     bounds: np.ndarray
+    query: np.ndarray  # see `_prepare`
 
 
 def list_nearest(
@@ -111,6 +113,7 @@ def _run(
             np.empty(groups),
             np.empty(nodes + 1, np.int64),
             np.empty(nodes + 1),
+            np.empty((5, len(model.rule))),
         )
         return _search(model, queries, which, index, request, scratch, found)
 
@@ -160,6 +163,7 @@ def _candidates(
     reach = request.furthest + TIE
     count, visits, depth = 0, 0, 1
     stack[0], bounds[0] = 0, 0.0
+    bottom, screen_bottom = _prepare(model, queries, i, scratch.query)
     while depth and best[-1] > request.enough:
         depth -= 1
         if bounds[depth] > reach + TIE:
@@ -169,7 +173,12 @@ def _candidates(
         if child and end - first > index.leaf:
             for side in range(2):
                 stack[depth + side] = child + side
-                bounds[depth + side] = _lower_bound(model, queries, i, index, child + side)
+                low, high = index.low[child + side], index.high[child + side]
+                top, screen_top = _least_tops(scratch.query, model.slope, low, high)
+                passes = qualifies(
+                    screen_top * (1 - TIE), screen_bottom, model.screening, queries.limit[i]
+                )
+                bounds[depth + side] = (top / bottom if top else 0.0) if passes else model.excluded
             if bounds[depth] < bounds[depth + 1]:  # the nearer child goes on top
                 stack[depth], stack[depth + 1] = stack[depth + 1], stack[depth]
                 bounds[depth], bounds[depth + 1] = bounds[depth + 1], bounds[depth]
@@ -178,7 +187,8 @@ def _candidates(
         visits += end - first
         for start in range(first, end, BLOCK):
             block = scratch.block[: min(BLOCK, end - start)]
-            block_distances(model, queries, i, index.rows, start, scratch.work, block)
+            screen = model.screening > 0 and not index.uniform[node]
+            some_distances(model, queries, i, index.rows, start, scratch.work, block, screen)
             least = least_of(block)
             if len(best) == 1 and least + TIE < reach:
                 reach = least + TIE
@@ -210,28 +220,35 @@ def _keep_best(best: np.ndarray, distance: float, copies: int) -> None:
 
 
 @inner_kernel
-def _lower_bound(model: Model, queries: Rows, i: int, index: Index, node: int) -> float:
-    """The least that each variable can add to the top, over the most that the bottom can be."""
-    top, bottom, screen_top, screen_bottom = 0.0, 0.0, 0.0, 0.0
+def _prepare(model: Model, queries: Rows, i: int, query: np.ndarray) -> tuple[float, float]:
+    """Lay out what `_least_tops` needs. Returns the most that each step's bottom can be."""
+    bottom, screen_bottom = 0.0, 0.0
     for t in range(len(model.rule)):
-        x = queries.values[t, i]
-        if np.isnan(x):
-            continue
-        gap, window = max(index.low[node, t] - x, x - index.high[node, t]), model.window[t]
-        if model.rule[t] == NEIGHBOUR_WINDOW:
-            window = queries.extra[t, i]
-        elif model.rule[t] == PODANI:
-            gap -= queries.extra[t, i]
-        least = model.weight[t] * scaled(gap, window, model.slope[t])
-        if model.screens[t]:
-            screen_top += least
-            screen_bottom += model.weight[t]
-        else:
-            top += least
-            bottom += model.weight[t]
-    if not qualifies(screen_top * (1 - TIE), screen_bottom, model.screening, queries.limit[i]):
-        return model.excluded
-    return top / bottom if top else 0.0
+        x, rule = queries.values[t, i], model.rule[t]
+        weight = 0.0 if np.isnan(x) else model.weight[t]
+        query[_VALUE, t] = x
+        query[_MARGIN, t] = queries.extra[t, i] if rule == PODANI else 0.0
+        query[_WINDOW, t] = queries.extra[t, i] if rule == NEIGHBOUR_WINDOW else model.window[t]
+        query[_WEIGHT, t] = 0.0 if model.screens[t] else weight
+        query[_SCREEN_WEIGHT, t] = weight if model.screens[t] else 0.0
+        bottom += query[_WEIGHT, t]
+        screen_bottom += query[_SCREEN_WEIGHT, t]
+    return bottom, screen_bottom
+
+
+@summing_kernel
+def _least_tops(
+    query: np.ndarray, slope: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> tuple[float, float]:
+    """The least that each step's top can be for a row inside these intervals."""
+    top, screen_top = 0.0, 0.0
+    for t in range(len(slope)):
+        below, above = low[t] - query[_VALUE, t], query[_VALUE, t] - high[t]
+        gap = (below if below > above else above) - query[_MARGIN, t]
+        least = scaled(gap, query[_WINDOW, t], slope[t])
+        top += query[_WEIGHT, t] * least
+        screen_top += query[_SCREEN_WEIGHT, t] * least
+    return top, screen_top
 
 
 @inner_kernel

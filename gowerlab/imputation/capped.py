@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_flow
 
 from gowerlab.distances.index import Groups, build, collapse, singletons
-from gowerlab.distances.kernels import TIE, Model, Rows, take
+from gowerlab.distances.kernels import TIE, Model, Rows, as_donors, take
 from gowerlab.distances.search import EXCLUDED, list_nearest
 from gowerlab.errors import GowerLabError
 from gowerlab.imputation.assignment import Edges, assign
@@ -113,14 +113,12 @@ class _Lists:
         self.searches = []
         ends = np.cumsum([len(pool.recipients) for pool in pools])
         for pool, waits in zip(pools, np.split(waiting, ends[:-1]), strict=True):
-            self.model, queries, _ = pool_rows(model, rows, pool)
+            _, queries, _ = pool_rows(model, rows, pool)
             offered = np.unique(groups.of_row[pool.donors])
             offered = offered[has_room[offered]]
-            each = singletons(len(offered))
-            index = (
-                build(self.model, take(rows, groups.first[offered]), each) if len(offered) else None
-            )
-            self.searches.append((take(queries, np.flatnonzero(waits)), offered, index))
+            searching, donors = as_donors(model, rows, groups.first[offered])
+            index = build(searching, donors, singletons(len(offered))) if len(offered) else None
+            self.searches.append((searching, take(queries, np.flatnonzero(waits)), offered, index))
         n = waiting.sum()
         self.length, self.complete = np.full(n, FIRST_LIST // 2), np.zeros(n, bool)
         self.edges = Edges(np.zeros(n, int), np.zeros(n, int), np.empty(0, int), np.empty(0))
@@ -167,7 +165,7 @@ class _Lists:
         start, stop = self.edges.start, self.edges.stop
         groups, costs = [self.edges.group], [self.edges.cost]
         first, used = 0, len(self.edges.cost)
-        for queries, offered, index in self.searches:
+        for model, queries, offered, index in self.searches:
             own = first + np.flatnonzero(which[first : first + len(queries.limit)])
             for length in np.unique(self.length[own]):
                 some, k = own[self.length[own] == length], int(min(length, len(offered)))
@@ -176,11 +174,9 @@ class _Lists:
                     np.full((len(some), k + 1), self.stand_in),
                 )
                 if index is not None:
-                    cost[:, :k], places = list_nearest(
-                        self.model, take(queries, some - first), index, k
-                    )
+                    cost[:, :k], places = list_nearest(model, take(queries, some - first), index, k)
                     group[:, :k] = offered[places]
-                if self.model.screening:  # at 1, but behind any donor that qualifies
+                if model.screening:  # at 1, but behind any donor that qualifies
                     cost[cost == EXCLUDED] = 1 + 1000 * TIE
                 kept = cost <= min(self.furthest + TIE, _UNFILLED)
                 kept[:, k] = True

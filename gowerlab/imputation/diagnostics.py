@@ -8,6 +8,7 @@ import pandas as pd
 from gowerlab.distances.contributions import fit_each
 from gowerlab.distances.gower import VARIANTS
 from gowerlab.distances.index import build
+from gowerlab.distances.kernels import as_donors
 from gowerlab.distances.parts import explanation, pair_terms
 from gowerlab.distances.sampling import generator
 from gowerlab.distances.search import list_nearest
@@ -29,8 +30,9 @@ def explain_match(result: HotDeck, recipient: int) -> pd.DataFrame:
     )
     if not len(donors):
         raise GowerLabError(f"The row at position {recipient} has no donor.")
-    model, row, _ = pool_rows(deck.fitted.model, deck.rows, deck.pool_of(recipient))
-    terms = pair_terms(model, row, np.zeros(1, int), deck.rows, donors)
+    _, row, _ = pool_rows(deck.fitted.model, deck.rows, deck.pool_of(recipient))
+    model, donor = as_donors(deck.fitted.model, deck.rows, donors)
+    terms = pair_terms(model, row, np.zeros(1, int), donor, np.zeros(1, int))
     return explanation(deck.fitted, terms, deck.stacked, recipient, donors[0])
 
 
@@ -71,11 +73,10 @@ def agreement(result: HotDeck) -> pd.DataFrame:
         result.matches["recipient"].to_numpy(),
         result.matches["donor"].to_numpy() + deck.first_donor,
     )
-    model = deck.fitted.model._replace(donors=True)
-    shuffled = generator(result.seed, 7).permutation(donors)
+    model, givers = as_donors(deck.fitted.model, deck.rows, donors)
     matched, random = (
-        pd.DataFrame(pair_terms(model, deck.rows, recipients, deck.rows, some).by_variable)
-        for some in (donors, shuffled)
+        pd.DataFrame(pair_terms(model, deck.rows, recipients, givers, order).by_variable)
+        for order in (np.arange(len(donors)), generator(result.seed, 7).permutation(len(donors)))
     )
     own, theirs = deck.rows.values[:, recipients].T, deck.rows.values[:, donors].T
     equal = pd.DataFrame(own == theirs, dtype=float).mask(np.isnan(own))

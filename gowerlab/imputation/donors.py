@@ -7,7 +7,7 @@ import numpy as np
 
 from gowerlab.distances.conditional import with_limits
 from gowerlab.distances.index import Groups, build, collapse
-from gowerlab.distances.kernels import Model, Rows, take
+from gowerlab.distances.kernels import Model, Rows, as_donors, take
 from gowerlab.distances.search import EXCLUDED, Request, draw_nearest
 from gowerlab.imputation.pools import Pool
 from gowerlab.parallel import Progress
@@ -36,8 +36,7 @@ def draw_lots(n: int, rng: np.random.Generator) -> Lots:
 
 def pool_rows(model: Model, rows: Rows, pool: Pool) -> tuple[Model, Rows, Rows]:
     """The model for a donor search, the recipients with their mismatch limits, and the donors."""
-    model = model._replace(donors=True)
-    donors = take(rows, pool.donors)
+    model, donors = as_donors(model, rows, pool.donors)
     return model, with_limits(model, take(rows, pool.recipients), donors), donors
 
 
