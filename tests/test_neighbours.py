@@ -4,7 +4,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gowerlab as gl
-from gowerlab.distances import index
+from gowerlab.distances import index, rare_labels
+from gowerlab.distances.groups import collapse
 from tests import oracle
 from tests.tables import case, mixed
 
@@ -14,6 +15,8 @@ def deep_index(monkeypatch):
     """Trees with tiny leaves even for small tables, so that the bounds do all the work."""
     for name, value in {"LEAF": 3, "FEW_GROUPS": 0, "FEW_QUERIES": 0}.items():
         monkeypatch.setattr(index, name, value)
+    monkeypatch.setattr(rare_labels, "RARE_SHARE", 0.15)
+    monkeypatch.setattr(rare_labels, "FEW_LABELS", 2)
 
 
 def test_nearest_on_a_line():
@@ -47,6 +50,11 @@ def test_the_index_and_the_scan_agree(seed, monkeypatch):
         "k": 1 + seed % 3,
         "weights": "w" if seed % 5 else None,
     }
+    if seed % 3:  # a few frequent labels, and many that are rare or that no donor has
+        rng = np.random.default_rng(seed)
+        for name in "town", "firm":
+            table[name] = np.where(rng.random(3000) < seed % 2 / 20, np.nan, rng.zipf(1.3, 3000))
+            variables[name] = gl.Nominal(weight=1 + seed % 4)
     results = []
     for few, leaf in (0, 8), (np.inf, 64):
         monkeypatch.setattr(index, "FEW_GROUPS", few)
@@ -73,8 +81,5 @@ def test_rows_that_share_a_hash_stay_apart():
         return product ^ (product >> 32)
 
     colliding = np.uint64(first_hash(1.0) ^ first_hash(2.0)).view(np.float64)
-    assert index.collapse(np.array([[1.0, 2.0, 1.0], [0.0, colliding, 0.0]])).of_row.tolist() == [
-        0,
-        1,
-        0,
-    ]
+    groups = collapse(np.array([[1.0, 2.0, 1.0], [0.0, colliding, 0.0]]))
+    assert groups.of_row.tolist() == [0, 1, 0]

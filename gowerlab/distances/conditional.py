@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gowerlab.distances.index import FEW_GROUPS, Groups, build, collapse, singletons
+from gowerlab.distances.groups import Groups, collapse, singletons
+from gowerlab.distances.index import FEW_GROUPS, build
 from gowerlab.distances.kernels import ROUNDING, Model, Rows, take
 from gowerlab.distances.search import list_nearest
 

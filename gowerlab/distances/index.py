@@ -7,8 +7,8 @@ is a run of groups with every variable's interval; `search` turns that into a lo
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from gowerlab.distances.groups import Groups, collapse
 from gowerlab.distances.kernels import (
     ASYMMETRIC,
     LOOKUP,
@@ -19,29 +19,23 @@ from gowerlab.distances.kernels import (
     scaled,
     take,
 )
+from gowerlab.distances.rare_labels import (
+    FEW_LABELS,
+    RareLabels,
+    find_rare,
+    list_rare,
+    without_rare,
+)
 from gowerlab.parallel import inner_kernel, kernel
 
 LEAF = 128
 FEW_QUERIES = 50
 FEW_GROUPS = 1000
 _SAMPLE = 31
-_LABEL_BONUS = 4
-
-
-class Groups(NamedTuple):
-    """Sets of identical rows. Group g is members[starts[g]:starts[g + 1]], in row order."""
-
-    of_row: np.ndarray
-    members: np.ndarray
-    starts: np.ndarray
-
-    @property
-    def first(self) -> np.ndarray:
-        return self.members[self.starts[:-1]]
 
 
 class Index(NamedTuple):
-    rows: Rows  # one per group, in tree order
+    rows: Rows  # one per group, in tree order; then again those with each rare label
     group: np.ndarray  # the group at each place in that order
     members: np.ndarray
     starts: np.ndarray
@@ -49,35 +43,8 @@ class Index(NamedTuple):
     low: np.ndarray  # (node, variable)
     high: np.ndarray
     uniform: np.ndarray  # whether a node's bound settles the conditional step for all its rows
+    rare: RareLabels
     leaf: int  # a node this small is scanned whole
-
-
-def group_by(codes: np.ndarray) -> Groups:
-    """Rows by their code, which counts from 0 without holes."""
-    starts = np.append(0, np.cumsum(np.bincount(codes)))
-    return Groups(codes, np.argsort(codes, kind="stable"), starts)
-
-
-def singletons(n: int) -> Groups:
-    rows = np.arange(n + 1)
-    return Groups(rows[:-1], rows[:-1], rows)
-
-
-def collapse(values: np.ndarray) -> Groups:
-    """Group the columns of `values` that are identical, numbered by first appearance."""
-    bits = values.view(np.uint64)
-    hashes = np.zeros(values.shape[1], np.uint64)
-    for column in bits:
-        hashes = (hashes ^ column) * np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(32)
-    groups = group_by(pd.factorize(hashes)[0])
-    first = groups.first[groups.of_row]
-    merged = np.flatnonzero(first != np.arange(len(first)))
-    # Two different rows can share a hash by chance.
-    if (bits.take(merged, 1) != bits.take(first[merged], 1)).any():
-        exact = np.unique(bits, axis=1, return_inverse=True)[1]
-        return group_by(pd.factorize(exact)[0])
-    return groups
 
 
 def build(model: Model, rows: Rows, groups: Groups | None = None, queries: float = np.inf) -> Index:
@@ -85,19 +52,20 @@ def build(model: Model, rows: Rows, groups: Groups | None = None, queries: float
     groups = collapse(rows.values) if groups is None else groups
     order = groups.first
     bounded = LOOKUP not in model.rule and model.stretch == 1 and not model.root
+    nodes, rare = np.array([[0, len(order), 0]]), {}
     if bounded and queries > FEW_QUERIES and len(order) > FEW_GROUPS:
-        nodes = split(model, rows, order)
-    else:
-        nodes = np.array([[0, len(order), 0]])
+        rare = find_rare(model, rows.values, order)
+        nodes = split(model, without_rare(rows.values, rare), order)
+    lists, order = list_rare(rows.values, order, rare)
     rows = take(rows, order)
     low, high = np.empty((2, len(nodes), len(model.rule)))
     uniform = np.zeros(len(nodes), bool)
     if len(nodes) > 1:
-        _measure(model, rows, nodes, low, high)
+        _measure(model, rows._replace(values=without_rare(rows.values, rare)), nodes, low, high)
         if model.screening and ASYMMETRIC not in model.rule:
             uniform = _uniform_nodes(rows.values[model.screens], nodes)
     group = groups.of_row[order]
-    return Index(rows, group, groups.members, groups.starts, nodes, low, high, uniform, LEAF)
+    return Index(rows, group, groups.members, groups.starts, nodes, low, high, uniform, lists, LEAF)
 
 
 def _uniform_nodes(labels: np.ndarray, nodes: np.ndarray) -> np.ndarray:
@@ -107,16 +75,24 @@ def _uniform_nodes(labels: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     return (changes[first] == changes[last]) & ~np.isnan(labels[:, first]).any(axis=0)
 
 
-def split(model: Model, rows: Rows, order: np.ndarray) -> np.ndarray:
+def split(model: Model, values: np.ndarray, order: np.ndarray) -> np.ndarray:
     """Rearrange `order`, which lists rows, into a tree, and return its nodes."""
     nodes = np.empty((2 * len(order) + 1, 3), np.int64)
-    return nodes[: _split(model, rows.values, order, nodes, LEAF, np.empty(_SAMPLE))].copy()
+    # Parting labels gives a whole mismatch to the bound, though many labels take many steps.
+    # Parting numbers gives nothing near the cut.
+    appeal = model.weight.copy()
+    for t in np.flatnonzero(model.rule == MISMATCH):
+        labels = len(np.unique(values[t, order[:: 1 + len(order) // 200]]))
+        appeal[t] *= 6 if labels <= FEW_LABELS else 2
+    count = _split(values, model.slope, appeal, order, nodes, LEAF, np.empty(_SAMPLE))
+    return nodes[:count].copy()
 
 
 @kernel
 def _split(
-    model: Model,
     values: np.ndarray,
+    slope: np.ndarray,
+    appeal: np.ndarray,
     order: np.ndarray,
     nodes: np.ndarray,
     leaf: int,
@@ -130,7 +106,7 @@ def _split(
         nodes[node, 2] = 0
         if stop - start > leaf:
             run = order[start:stop]
-            t = _widest(model, values, run)
+            t = _widest(values, slope, appeal, run)
             middle = start + (len(run) // 2 if t < 0 else _partition(values[t], run, sample))
             nodes[node, 2] = count
             nodes[count, 0], nodes[count, 1] = start, middle
@@ -141,44 +117,52 @@ def _split(
 
 
 @inner_kernel
-def _widest(model: Model, values: np.ndarray, run: np.ndarray) -> int:
+def _widest(values: np.ndarray, slope: np.ndarray, appeal: np.ndarray, run: np.ndarray) -> int:
     """The variable that adds most to the distances in a sample of the run, or -1."""
     best, widest = 0.0, -1
-    for t in range(len(model.rule)):
+    for t in range(len(values)):
         total, previous = 0.0, values[t, run[0]]
         for s in range(1, _SAMPLE):
             value = values[t, run[s * len(run) // _SAMPLE]]
-            total += scaled(abs(value - previous), 0.0, model.slope[t])
+            total += scaled(abs(value - previous), 0.0, slope[t])
             previous = value
-        # Parting labels gives a whole mismatch to the bound; parting numbers, nothing near the cut.
-        total *= model.weight[t] * (_LABEL_BONUS if model.rule[t] == MISMATCH else 1)
-        if total > best:
-            best, widest = total, t
+        if total * appeal[t] > best:
+            best, widest = total * appeal[t], t
     return widest
 
 
 @inner_kernel
 def _partition(column: np.ndarray, run: np.ndarray, sample: np.ndarray) -> int:
-    """Put the lower half first, without parting equal values. Gaps go last."""
-    size = 0
-    for s in range(_SAMPLE):
-        value = column[run[s * len(run) // _SAMPLE]]
-        if not np.isnan(value):
-            place = size
-            while place > 0 and sample[place - 1] > value:
-                sample[place] = sample[place - 1]
-                place -= 1
-            sample[place] = value
-            size += 1
+    """Put the lower half first, without parting equal values.
+
+    A skipped gap voids its node's bound, so any such gaps are parted from the values instead.
+    """
+    gaps = 0
+    for row in run:
+        gaps += np.isnan(column[row])
+    if gaps:
+        return _below_first(column, run, np.inf)
+    size = len(sample)
+    for s in range(size):
+        value, place = column[run[s * len(run) // size]], s
+        while place > 0 and sample[place - 1] > value:
+            sample[place] = sample[place - 1]
+            place -= 1
+        sample[place] = value
     cut = 0
     for s in range(1, size):
         if sample[s] > sample[s - 1] and abs(2 * s - size) < abs(2 * cut - size):
             cut = s
+    return _below_first(column, run, sample[cut])
+
+
+@inner_kernel
+def _below_first(column: np.ndarray, run: np.ndarray, cut: float) -> int:
     lower = 0
     for j in range(len(run)):
         row = run[j]
         run[j], run[lower] = run[lower], row
-        lower += column[row] < sample[cut]
+        lower += column[row] < cut
     return lower
 
 

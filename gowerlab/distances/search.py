@@ -18,6 +18,7 @@ from gowerlab.distances.kernels import (
     some_distances,
     workspace,
 )
+from gowerlab.distances.rare_labels import RareLabels
 from gowerlab.parallel import Progress, inner_kernel, kernel, over_rows, summing_kernel
 
 EXCLUDED = 2.0
@@ -54,7 +55,7 @@ class Scratch(NamedTuple):
     best: np.ndarray
     groups: np.ndarray
     distances: np.ndarray
-    stack: np.ndarray
+    stack: np.ndarray  # nodes to visit, and variable t's list for a rare label as -1 - t
     bounds: np.ndarray
     query: np.ndarray  # see `_prepare`
 
@@ -97,12 +98,12 @@ def _run(
     model: Model, queries: Rows, index: Index, request: Request, found: Found, progress: Progress
 ) -> None:
     model = model._replace(excluded=EXCLUDED)
-    n, groups, nodes = len(queries.limit), len(index.group), len(index.nodes)
+    n, groups, nodes = len(queries.limit), len(index.starts) - 1, len(index.nodes)
 
     # Similar queries visit the same leaves, which are then still in the cache.
     order = np.arange(n)
     if groups > _CACHED_GROUPS and nodes > 1:
-        split(model, queries, order)
+        split(model, queries.values, order)
 
     def search(which: np.ndarray) -> int:
         scratch = Scratch(
@@ -111,8 +112,8 @@ def _run(
             np.empty(request.k),
             np.empty(groups, np.int64),
             np.empty(groups),
-            np.empty(nodes + 1, np.int64),
-            np.empty(nodes + 1),
+            np.empty(nodes + 1 + len(model.rule), np.int64),
+            np.empty(nodes + 1 + len(model.rule)),
             np.empty((5, len(model.rule))),
         )
         return _search(model, queries, which, index, request, scratch, found)
@@ -161,15 +162,22 @@ def _candidates(
     for rank in range(len(best)):
         best[rank] = np.inf
     reach = request.furthest + TIE
-    count, visits, depth = 0, 0, 1
-    stack[0], bounds[0] = 0, 0.0
     bottom, screen_bottom = _prepare(model, queries, i, scratch.query)
+    stack[0], bounds[0] = 0, 0.0
+    count, visits, depth = 0, 0, _stack_rare(queries, i, index, scratch)
+    shares_rare = depth > 1
     while depth and best[-1] > request.enough:
         depth -= 1
         if bounds[depth] > reach + TIE:
             continue
         node = stack[depth]
-        first, end, child = index.nodes[node, 0], index.nodes[node, 1], index.nodes[node, 2]
+        if node < 0:
+            listed, child = -1 - node, 0
+            entry = _entry(queries, i, index.rare, listed)
+            first, end = index.rare.starts[entry], index.rare.starts[entry + 1]
+        else:
+            listed = len(model.rule) if shares_rare else 0
+            first, end, child = index.nodes[node, 0], index.nodes[node, 1], index.nodes[node, 2]
         if child and end - first > index.leaf:
             for side in range(2):
                 stack[depth + side] = child + side
@@ -187,7 +195,7 @@ def _candidates(
         visits += end - first
         for start in range(first, end, BLOCK):
             block = scratch.block[: min(BLOCK, end - start)]
-            screen = model.screening > 0 and not index.uniform[node]
+            screen = model.screening > 0 and (node < 0 or not index.uniform[node])
             some_distances(model, queries, i, index.rows, start, scratch.work, block, screen)
             least = least_of(block)
             if len(best) == 1 and least + TIE < reach:
@@ -196,8 +204,11 @@ def _candidates(
             for stretch in range(0, len(block) if least <= reach else 0, _STRETCH):
                 some = block[stretch : stretch + _STRETCH]
                 for j in range(len(some) if least_of(some) <= reach else 0):
-                    if some[j] <= reach:
-                        group = index.group[start + stretch + j]
+                    place = start + stretch + j
+                    if some[j] <= reach and not _is_listed(
+                        queries, i, index, place, scratch.query, listed
+                    ):
+                        group = index.group[place]
                         scratch.groups[count], scratch.distances[count] = group, some[j]
                         count += 1
                         _keep_best(best, some[j], index.starts[group + 1] - index.starts[group])
@@ -234,6 +245,35 @@ def _prepare(model: Model, queries: Rows, i: int, query: np.ndarray) -> tuple[fl
         bottom += query[_WEIGHT, t]
         screen_bottom += query[_SCREEN_WEIGHT, t]
     return bottom, screen_bottom
+
+
+@inner_kernel
+def _stack_rare(queries: Rows, i: int, index: Index, scratch: Scratch) -> int:
+    """Stack the list for each of the query's rare labels, and return the depth of the stack."""
+    rare, depth = index.rare, 1
+    for t in range(len(rare.entries) - 1):
+        has_label = rare.entries[t] < rare.entries[t + 1] and not np.isnan(queries.values[t, i])
+        if has_label and rare.is_rare[_entry(queries, i, rare, t)]:
+            scratch.query[_VALUE, t] = np.inf  # for the bounds, it mismatches every other row
+            scratch.stack[depth], scratch.bounds[depth] = -1 - t, 0.0
+            depth += 1
+    return depth
+
+
+@inner_kernel
+def _entry(queries: Rows, i: int, rare: RareLabels, t: int) -> int:
+    return min(rare.entries[t] + np.int64(queries.values[t, i]), rare.entries[t + 1] - 1)
+
+
+@inner_kernel
+def _is_listed(
+    queries: Rows, i: int, index: Index, place: int, query: np.ndarray, variables: int
+) -> bool:
+    """Whether this place's row is on the query's list for one of the first so many variables."""
+    for t in range(variables):
+        if query[_VALUE, t] == np.inf and index.rows.values[t, place] == queries.values[t, i]:
+            return True
+    return False
 
 
 @summing_kernel

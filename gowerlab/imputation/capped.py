@@ -11,7 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_flow
 
-from gowerlab.distances.index import Groups, build, collapse, singletons
+from gowerlab.distances.groups import Groups, collapse, singletons
+from gowerlab.distances.index import build
 from gowerlab.distances.kernels import TIE, Model, Rows, as_donors, take
 from gowerlab.distances.search import EXCLUDED, list_nearest
 from gowerlab.errors import GowerLabError

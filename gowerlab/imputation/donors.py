@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gowerlab.distances.conditional import with_limits
-from gowerlab.distances.index import Groups, build, collapse
+from gowerlab.distances.groups import Groups, collapse
+from gowerlab.distances.index import build
 from gowerlab.distances.kernels import Model, Rows, as_donors, take
 from gowerlab.distances.search import EXCLUDED, Request, draw_nearest
 from gowerlab.imputation.pools import Pool

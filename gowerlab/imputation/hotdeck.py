@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gowerlab.distances.catalogue import Distance
-from gowerlab.distances.index import collapse
+from gowerlab.distances.groups import collapse
 from gowerlab.distances.sampling import generator
 from gowerlab.errors import GowerLabError, check_integer, check_number, counted, row_name
 from gowerlab.imputation.capped import assign_donors, check_cap

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gowerlab.distances.index import collapse, group_by
+from gowerlab.distances.groups import collapse, group_by
 from gowerlab.variables.encoding import factorize
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gowerlab.distances.catalogue import Distance, Distances, resolve_distances
 from gowerlab.distances.fitting import encode_all, fit_encoded
-from gowerlab.distances.index import Groups, collapse
+from gowerlab.distances.groups import Groups, collapse
 from gowerlab.distances.sampling import generator
 from gowerlab.errors import GowerLabError, check_choice, check_integer, check_number, listing, quote
 from gowerlab.imputation.donors import draw_donors, draw_lots
