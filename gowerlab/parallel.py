@@ -2,7 +2,7 @@
 
 import inspect
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
@@ -18,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 Progress = Callable[[float], None] | None
 """Called with the share of the work that is done. It may raise to cancel the rest."""
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 THREADS: int = min(vars(numba.config)["NUMBA_NUM_THREADS"], joblib.cpu_count())
@@ -81,6 +82,14 @@ def over_rows(
         return results
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def each_of(
+    task: Callable[[S], T], items: Sequence[S], work_per_item: float, progress: Progress = None
+) -> list[T]:
+    """`over_rows` for a task that takes one item at a time."""
+    parts = over_rows(lambda a, b: [*map(task, items[a:b])], len(items), work_per_item, progress)
+    return [result for part in parts for result in part]
 
 
 @cache

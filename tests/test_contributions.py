@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial import distance_matrix
 from scipy.spatial.distance import squareform
 from scipy.stats import spearmanr
 from sklearn.metrics import adjusted_rand_score
@@ -214,9 +215,30 @@ def test_geometry_and_maps():
         None,
         {"a": gl.DummyCoding("euclidean"), "b": gl.DummyCoding("euclidean")},
     )
-    points, held = flat.measured["a"].map
+    points, held = flat.measured["a"].map(), flat.measured["a"].held
     assert_allclose(
         np.linalg.norm(points[:, None] - points, axis=2), flat.measured["a"].square, atol=1e-9
     )
     assert_allclose(held, 1)
     assert_allclose(*flat.maps(["a", "b"]).values(), atol=1e-9)
+
+
+def test_landmarks_place_every_row_of_a_flat_table_exactly():
+    table = pd.DataFrame(np.random.default_rng(0).random((700, 2)))
+    points = gl.compare_variants(table, None, "dummy-euclidean", sample=20).measured
+    found = points["dummy-euclidean"].map()
+    scaled = table / (table.max() - table.min())
+    assert_allclose(distance_matrix(found, found), distance_matrix(scaled, scaled), atol=1e-9)
+
+
+@pytest.mark.parametrize("label", ["range", "iqr-knn", "range-conditional"])
+def test_a_landmark_map_follows_the_formula_for_an_added_point(label):
+    table, variables = mixed(2, 300, 0.05)
+    table = pd.concat([table, table], ignore_index=True)
+    result = gl.compare_variants(table, variables, label, sample=300)
+    points, chosen = result.maps([label])[label], set(result.positions.tolist())
+    assert points.shape == (600, 2)
+    # A landmark's twin is projected, and must land on it.
+    twins = [row for row in range(300) if row in chosen and row + 300 not in chosen]
+    gaps = np.linalg.norm(points[twins] - points[np.add(twins, 300)], axis=1)
+    assert np.quantile(gaps, 0.9) < 1e-9

@@ -16,8 +16,13 @@ from gowerlab.distances.sampling import generator, sample_rows
 from gowerlab.errors import GowerLabError, check_choice, check_integer, counted
 from gowerlab.imputation.gaps import make_gaps
 from gowerlab.imputation.methods import METHODS, impute
-from gowerlab.parallel import Progress, over_rows, part_of
-from gowerlab.variables.checks import check_table, imputable, resolve_variables
+from gowerlab.parallel import Progress, each_of, part_of
+from gowerlab.variables.checks import (
+    check_not_applicable,
+    check_table,
+    imputable,
+    resolve_variables,
+)
 from gowerlab.variables.types import Variable, Variables
 
 ORIGINAL = "original"
@@ -96,10 +101,10 @@ def treat_gaps(
             f"Trees are compared on at most {EXACT_ROWS:,} rows. Pass sample= to draw that many or"
             " fewer."
         )
-    skipped = (
-        (table.isna() & ~imputable(table, not_applicable)).iloc[positions].reset_index(drop=True)
-    )
+    check_not_applicable(table, not_applicable)
     table = table.iloc[positions].reset_index(drop=True)
+    skipped = None if not_applicable is None else not_applicable.iloc[positions]
+    skipped = table.isna() & ~imputable(table, skipped)
     variables = fit(table, variables, distance).variables
     tables, failures = {}, {}
     if rate is not None:
@@ -165,13 +170,8 @@ def grow_forest(
         except GowerLabError as refusal:
             return str(refusal)
 
-    done = over_rows(
-        lambda start, stop: [tree_of(*job) for job in jobs[start:stop]],
-        len(jobs),
-        20.0 * n * n,
-        progress,
-    )
-    results = dict(zip(jobs, (result for some in done for result in some), strict=True))
+    done = each_of(lambda job: tree_of(*job), jobs, 20.0 * n * n, progress)
+    results = dict(zip(jobs, done, strict=True))
     forest = Forest(treatments, failures=dict(treatments.failures))
     for (method, _), result in results.items():
         if isinstance(result, str):

@@ -10,7 +10,7 @@ from gowerlab.clustering.trees import Tree
 from gowerlab.distances.fitting import Fitted
 from gowerlab.distances.kernels import take
 from gowerlab.distances.matrices import among, rectangle
-from gowerlab.parallel import over_rows
+from gowerlab.parallel import each_of
 from gowerlab.variables.encoding import is_time, numbers
 from gowerlab.variables.types import Numeric, Variables
 
@@ -25,22 +25,14 @@ def distance_sums(fitted: Fitted, labels: np.ndarray) -> np.ndarray:
     ordered, place = take(rows, order), np.argsort(order)
     starts = np.searchsorted(labels[order], np.arange(1, labels.max() + 1))
 
-    def task(start: int, stop: int) -> list[np.ndarray]:
-        sums = []
-        for first in range(start, stop, _CHUNK):
-            some = np.arange(first, min(first + _CHUNK, stop))
-            distances = rectangle(model, take(rows, some), ordered)
-            distances[np.arange(len(some)), place[some]] = 0
-            sums.append(np.add.reduceat(distances, starts, axis=1))
-        return sums
+    def sums_from(first: int) -> np.ndarray:
+        some = np.arange(first, min(first + _CHUNK, len(labels)))
+        distances = rectangle(model, take(rows, some), ordered)
+        distances[np.arange(len(some)), place[some]] = 0
+        return np.add.reduceat(distances, starts, axis=1)
 
-    return np.vstack(
-        [
-            sums
-            for part in over_rows(task, len(labels), len(labels) * len(model.rule))
-            for sums in part
-        ]
-    )
+    work = _CHUNK * len(labels) * len(model.rule)
+    return np.vstack(each_of(sums_from, range(0, len(labels), _CHUNK), work))
 
 
 def silhouette_widths(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:

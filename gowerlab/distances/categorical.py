@@ -14,6 +14,7 @@ import numpy as np
 from gowerlab.distances.kernels import LOOKUP
 from gowerlab.distances.terms import Placed, Term, by_code, observed
 from gowerlab.errors import check_choice
+from gowerlab.variables.encoding import Encoded
 from gowerlab.variables.types import Variable
 
 
@@ -143,8 +144,8 @@ class CategoricalMeasure:
     def label(self) -> str:
         return self.name
 
-    def term(self, variable: Variable, values: np.ndarray) -> Term:
-        counts = np.bincount(observed(values).astype(np.intp))
+    def term(self, variable: Variable, column: Encoded) -> Term:
+        counts = np.bincount(observed(column.values).astype(np.intp))
         frequencies = Frequencies(counts[counts > 0] if counts.any() else np.ones(1))
         # An unseen label is scored like the rarest that repeats: to IOF, one seen once matches all.
         unseen = min(counts[counts > 1], default=1)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gowerlab.distances.catalogue import Distance, Distances, resolve_distances, usable
+from gowerlab.distances.catalogue import Distance, Distances
 from gowerlab.distances.conditional import with_limits
-from gowerlab.distances.fitting import Fitted, encode_all, fit, fit_encoded
+from gowerlab.distances.fitting import Fitted, fit, fit_each
 from gowerlab.distances.kernels import (
     BLOCK,
     TIE,
@@ -17,16 +17,13 @@ from gowerlab.distances.kernels import (
     least_of,
     qualifies,
     single_term,
-    take,
     workspace,
 )
 from gowerlab.distances.matrices import among
 from gowerlab.distances.parts import part_factors
 from gowerlab.distances.sampling import sample_rows
 from gowerlab.distances.search import EXCLUDED
-from gowerlab.errors import GowerLabError
 from gowerlab.parallel import Progress, inner_kernel, kernel, over_rows, summing_kernel
-from gowerlab.variables.checks import check_table, resolve_variables
 from gowerlab.variables.types import Variables
 
 # A variable's sums over the pairs. X is its own distance and D the pair's.
@@ -111,27 +108,6 @@ def shares_by_distance(
     return pd.DataFrame(shares), refused
 
 
-def fit_each(
-    table: pd.DataFrame, variables: Variables | None, distances: Distances | None
-) -> tuple[dict[str, Fitted], dict[str, str]]:
-    """Fit several distances to columns encoded once. One that does not apply gives its reason."""
-    check_table(table)
-    variables = resolve_variables(table, variables)
-    chosen = resolve_distances(distances)
-    columns = encode_all(
-        table, {n: v for d in chosen.values() for n, v in usable(variables, d).items()}
-    )
-    fits, refused = {}, {}
-    for label, distance in chosen.items():
-        try:
-            fits[label] = fit_encoded(columns, variables, distance)
-        except GowerLabError as refusal:
-            refused[label] = str(refusal)
-    if not fits:
-        raise GowerLabError(next(iter(refused.values())))
-    return fits, refused
-
-
 class _Scratch(NamedTuple):
     work: np.ndarray
     term: np.ndarray  # a variable's top and bottom, and the distances without it
@@ -150,7 +126,7 @@ def _sums(
     for t in np.flatnonzero(model.screens) if neighbours else ():
         screens = model.screens & (np.arange(p) != t)
         without = model._replace(screens=screens, screening=model.screening - 1)
-        limits[t] = with_limits(without, take(fitted.rows, positions)).limit
+        limits[t] = with_limits(without, fitted.rows_at(positions)).limit
 
     def task(start: int, stop: int) -> tuple[np.ndarray, int]:
         sums = np.zeros((p, 9))
@@ -160,9 +136,8 @@ def _sums(
         return sums, _accumulate(model, rows, limits, start, stop, scratch, sums)
 
     results = over_rows(task, n, n * p * (6 if neighbours else 2), progress)
-    return np.sum([sums for sums, _ in results], axis=0).T, np.float64(
-        sum(count for _, count in results)
-    )
+    sums, counts = zip(*results, strict=True)
+    return np.sum(sums, axis=0).T, np.sum(counts, dtype=float)
 
 
 @kernel

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from gowerlab.distances.kernels import MISMATCH, SCALED, SQUARED
-from gowerlab.distances.terms import Term, span
+from gowerlab.distances.terms import Term
 from gowerlab.errors import check_choice
+from gowerlab.variables.encoding import Encoded
 from gowerlab.variables.types import Numeric, Variable
 
 METRICS = ("manhattan", "euclidean")
@@ -29,7 +28,7 @@ class DummyCoding:
     def label(self) -> str:
         return f"dummy-{self.metric}"
 
-    def term(self, variable: Variable, values: np.ndarray) -> Term:
+    def term(self, variable: Variable, column: Encoded) -> Term:
         if isinstance(variable, Numeric):
-            return Term(SQUARED if self.metric == "euclidean" else SCALED, span(values))
+            return Term(SQUARED if self.metric == "euclidean" else SCALED, column.span)
         return Term(MISMATCH, multiplier=2.0)

@@ -4,13 +4,20 @@ import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gowerlab.distances.catalogue import Distance, resolve_distance, usable
+from gowerlab.distances.catalogue import (
+    Distance,
+    Distances,
+    resolve_distance,
+    resolve_distances,
+    usable,
+)
 from gowerlab.distances.categorical import CategoricalMeasure
 from gowerlab.distances.dummy_coding import DummyCoding
 from gowerlab.distances.gower import Gower
@@ -34,10 +41,18 @@ class Fitted:
     columns: dict[Any, Encoded]
     terms: list[Term]
     model: Model
-    rows: Rows
 
     def __len__(self) -> int:
-        return len(self.rows.limit)
+        return len(next(iter(self.columns.values())).values)
+
+    @cached_property
+    def rows(self) -> Rows:
+        return self.rows_at(slice(None))
+
+    def rows_at(self, positions: np.ndarray | slice) -> Rows:
+        """Some of the table's rows, at no cost for the others."""
+        values = [column.values[positions] for column in self.columns.values()]
+        return _rows(self.terms, values, self.distance)
 
     def place(self, new: pd.DataFrame) -> Rows:
         """Other rows on this table's scales. Columns are matched by name."""
@@ -68,6 +83,27 @@ def fit(
     return fit_encoded(encode_all(table, used), variables, distance)
 
 
+def fit_each(
+    table: pd.DataFrame, variables: Variables | None, distances: Distances | None
+) -> tuple[dict[str, Fitted], dict[str, str]]:
+    """Fit several distances to columns encoded once. One that does not apply gives its reason."""
+    check_table(table)
+    variables = resolve_variables(table, variables)
+    chosen = resolve_distances(distances)
+    columns = encode_all(
+        table, {n: v for d in chosen.values() for n, v in usable(variables, d).items()}
+    )
+    fits, refused = {}, {}
+    for label, distance in chosen.items():
+        try:
+            fits[label] = fit_encoded(columns, variables, distance)
+        except GowerLabError as refusal:
+            refused[label] = str(refusal)
+    if not fits:
+        raise GowerLabError(next(iter(refused.values())))
+    return fits, refused
+
+
 def encode_all(table: pd.DataFrame, variables: Variables) -> dict[Any, Encoded]:
     return {name: encode(table[name], variable) for name, variable in variables.items()}
 
@@ -82,14 +118,13 @@ def fit_encoded(columns: Mapping[Any, Encoded], variables: Variables, distance: 
             f"{quote(distance.label)} compares labels, and every variable in use is numeric. "
             "Choose a Gower distance, or use a categorical variable."
         )
-    values = [columns[name].values for name in used]
     sizes = [columns[name].largest for name in used]
     if all(map(math.isnan, sizes)):
         raise GowerLabError(f"Every variable in use is empty: {listing(used)}. Tag another column.")
     if any(size > _LARGEST for size in sizes):
         name = list(used)[np.nanargmax(sizes)]
         raise GowerLabError(f"Column {quote(name)} has values too large to subtract. Rescale it.")
-    terms = [distance.term(v, column) for v, column in zip(used.values(), values, strict=True)]
+    terms = [distance.term(variable, columns[name]) for name, variable in used.items()]
     if all(term.screens for term in terms):
         raise GowerLabError(
             f"{quote(distance.label)} needs a numeric or ordinal variable for its second step, "
@@ -97,7 +132,7 @@ def fit_encoded(columns: Mapping[Any, Encoded], variables: Variables, distance: 
         )
     model = _model(terms, [variable.weight for variable in used.values()], distance)
     kept = {name: columns[name] for name in used}
-    return Fitted(distance, used, kept, terms, model, _rows(terms, values, distance))
+    return Fitted(distance, used, kept, terms, model)
 
 
 def _model(terms: Sequence[Term], weights: Sequence[float], distance: Distance) -> Model:

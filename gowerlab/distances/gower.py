@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from gowerlab.distances.kernels import ASYMMETRIC, MISMATCH, NEIGHBOUR_WINDOW, PODANI, TIE
-from gowerlab.distances.terms import Placed, Term, by_code, observed, span
+from gowerlab.distances.terms import Placed, Term, by_code, observed
 from gowerlab.errors import GowerLabError, check_choice, check_integer, check_number
+from gowerlab.variables.encoding import Encoded
 from gowerlab.variables.types import Asymmetric, Numeric, Ordinal, Variable
 
 SCALES = {"range": (0.0, 1.0), "iqr": (0.25, 0.75), "idr": (0.1, 0.9)}
@@ -83,35 +84,35 @@ class Gower:
             words.append(self.ordinal)
         return "-".join(words)
 
-    def term(self, variable: Variable, values: np.ndarray) -> Term:
+    def term(self, variable: Variable, column: Encoded) -> Term:
         if isinstance(variable, Numeric):
-            return self._numeric_term(values)
+            return self._numeric_term(column)
         if isinstance(variable, Ordinal):
-            return self._ordinal_term(values, len(variable.levels))
+            return self._ordinal_term(column, len(variable.levels))
         screens = self.max_mismatches is not None
         if isinstance(variable, Asymmetric):
             return Term(ASYMMETRIC, screens=screens)
         return Term(MISMATCH, screens=screens)
 
-    def _numeric_term(self, values: np.ndarray) -> Term:
-        whole = span(values)
+    def _numeric_term(self, column: Encoded) -> Term:
+        whole = column.span
         if whole == 0 or (self.scale == "range" and not self.window):
             return Term(scale=whole)
-        ordered = np.sort(observed(values))
+        ordered = column.ordered
         scale, iqr = spread(ordered, self.scale), spread(ordered, "iqr")
         if not self.window or iqr == 0:
             return Term(scale=scale)
         n = len(ordered)
         if isinstance(self.window, KernelWindow):
-            deviation = whole * _deviation((ordered - ordered[0]) / whole)
-            return Term(scale=scale, window=self.window.c * n**-0.2 * min(deviation, iqr / 1.34))
+            width = min(column.deviation, iqr / 1.34)
+            return Term(scale=scale, window=self.window.c * n**-0.2 * width)
         k = min(self.window.k or round(n**0.5), n - 1)
         return Term(NEIGHBOUR_WINDOW, scale, neighbours=k, place=partial(_with_radius, ordered, k))
 
-    def _ordinal_term(self, positions: np.ndarray, levels: int) -> Term:
-        if self.ordinal == "kr" or span(positions) == 0:
-            return Term(scale=span(positions))
-        counts = np.bincount(observed(positions).astype(np.intp), minlength=levels)
+    def _ordinal_term(self, column: Encoded, levels: int) -> Term:
+        if self.ordinal == "kr" or column.span == 0:
+            return Term(scale=column.span)
+        counts = np.bincount(observed(column.values).astype(np.intp), minlength=levels)
         half_ties = np.maximum(counts - 1, 0) / 2
         ranks = np.cumsum(counts) - (counts - 1) / 2
         lowest, highest = np.flatnonzero(counts)[[0, -1]]
@@ -131,11 +132,6 @@ def spread(ordered: np.ndarray, scale: str) -> float:
         # Measuring from the least value keeps a large offset from costing digits.
         ends.append(around[0] - ordered[0] + beyond * (around[-1] - around[0]))
     return float(ends[1] - ends[0])
-
-
-def _deviation(values: np.ndarray) -> float:
-    centred = values - values.sum() / len(values)
-    return float((centred * centred).sum() / (len(values) - 1)) ** 0.5
 
 
 def _with_radius(ordered: np.ndarray, k: int, values: np.ndarray) -> Placed:

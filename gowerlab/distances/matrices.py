@@ -6,7 +6,7 @@ import pandas as pd
 from gowerlab.distances.catalogue import Distance
 from gowerlab.distances.conditional import with_limits
 from gowerlab.distances.fitting import Fitted, fit
-from gowerlab.distances.kernels import BLOCK, Model, Rows, block_distances, take, workspace
+from gowerlab.distances.kernels import BLOCK, Model, Rows, block_distances, workspace
 from gowerlab.errors import check_memory
 from gowerlab.parallel import Progress, kernel, over_rows
 from gowerlab.variables.types import Variables
@@ -55,7 +55,7 @@ def cdist(
 
 def among(fitted: Fitted, positions: np.ndarray | None = None) -> tuple[Model, Rows]:
     """The symmetric form, for comparing a table's rows, or some of them, with each other."""
-    rows = fitted.rows if positions is None else take(fitted.rows, positions)
+    rows = fitted.rows if positions is None else fitted.rows_at(positions)
     return fitted.model._replace(either_side=True), with_limits(fitted.model, rows)
 
 

@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 
 from gowerlab.distances.catalogue import Distance, Distances
-from gowerlab.distances.contributions import fit_each
-from gowerlab.distances.fitting import fit
+from gowerlab.distances.fitting import fit, fit_each
 from gowerlab.distances.gower import Gower, spread
 from gowerlab.distances.kernels import NEIGHBOUR_WINDOW
 from gowerlab.distances.matrices import among, rectangle
 from gowerlab.distances.parts import pair_terms
 from gowerlab.distances.sampling import sample_pairs
-from gowerlab.distances.terms import observed
-from gowerlab.variables.encoding import is_time, numbers
+from gowerlab.variables.encoding import Encoded, is_time, numbers
 from gowerlab.variables.types import Numeric, Variables
 
 _DAY = 86_400
@@ -35,15 +33,12 @@ def numeric_scales(table: pd.DataFrame, variables: Variables, distance: Distance
     """
     rows = {}
     for name, variable in variables.items():
-        values = (
-            in_units(table[name])
-            if isinstance(variable, Numeric) and variable.weight
-            else np.empty(0)
-        )
-        ordered = np.sort(observed(values))
-        if not len(ordered):
+        if not (isinstance(variable, Numeric) and variable.weight):
             continue
-        term = (distance if isinstance(distance, Gower) else Gower()).term(variable, ordered)
+        column = Encoded(in_units(table[name]))
+        if not len(ordered := column.ordered):
+            continue
+        term = (distance if isinstance(distance, Gower) else Gower()).term(variable, column)
         low, median, high = np.quantile(ordered, [0.25, 0.5, 0.75])
         reach = 3 * (high - low) or np.inf
         inner = ordered[(ordered >= low - reach) & (ordered <= high + reach)]
@@ -58,7 +53,7 @@ def numeric_scales(table: pd.DataFrame, variables: Variables, distance: Distance
             "exchange": term.scale / variable.weight,
             "outliers": len(ordered) - len(inner),
             "inner_range": np.ptp(inner),
-            "extreme": np.nanargmax(np.abs(values - median)),
+            "extreme": np.nanargmax(np.abs(column.values - median)),
         }
     return pd.DataFrame.from_dict(rows, orient="index")
 

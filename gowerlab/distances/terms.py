@@ -50,12 +50,6 @@ def observed(values: np.ndarray) -> np.ndarray:
     return values[~np.isnan(values)]
 
 
-def span(values: np.ndarray) -> float:
-    """The range of the observed values, or 0 if there are none."""
-    extent = float(np.fmax.reduce(values) - np.fmin.reduce(values))
-    return extent if extent > 0 else 0.0
-
-
 def by_code(table: np.ndarray, codes: np.ndarray, for_gap: float = np.nan) -> np.ndarray:
     """Each code's entry in `table`. Codes past its end, which are unseen labels, get the last."""
     positions = np.nan_to_num(np.minimum(codes, len(table) - 1), nan=-1).astype(np.intp)

@@ -6,13 +6,15 @@ nearest prediction. The bootstrap carries the uncertainty of both the model and 
 makes the imputations proper.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from gowerlab.errors import check_memory
 from gowerlab.imputation.incomplete import Features, Incomplete
 from gowerlab.imputation.random_donor import impute_random
-from gowerlab.parallel import THREADS, Progress, over_rows
+from gowerlab.parallel import THREADS, Progress, each_of
 
 ITERATIONS = 5
 DONORS = 5
@@ -29,25 +31,14 @@ def impute_chained(
     check_memory(
         24 * THREADS * columns * data.values.shape[1], "Chained equations", "Use fewer variables."
     )
-    streams = rng.spawn(m)
-
-    def chains(start: int, stop: int) -> list[np.ndarray]:
-        return [_chain(data, features, stream) for stream in streams[start:stop]]
-
-    return [
-        chain for some in over_rows(chains, m, 500 * data.values.size, progress) for chain in some
-    ]
+    return each_of(partial(_chain, data, features), rng.spawn(m), 500 * data.values.size, progress)
 
 
 def _chain(data: Incomplete, features: list[Features], rng: np.random.Generator) -> np.ndarray:
     completed = impute_random(data, rng)
     edges = np.cumsum([0] + [f.width for f in features])
-    design = np.hstack(
-        [
-            *(f.of(column) for f, column in zip(features, completed, strict=True)),
-            np.ones((completed.shape[1], 1)),
-        ]
-    )
+    columns = (f.of(column) for f, column in zip(features, completed, strict=True))
+    design = np.hstack([*columns, np.ones((completed.shape[1], 1))])
     gappy = np.flatnonzero(data.gaps.any(axis=1)).tolist()
     own = {t: np.arange(edges[t], edges[t + 1]) for t in gappy}
     predictors = _predictors(design, own)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gowerlab.distances.contributions import fit_each
+from gowerlab.distances.fitting import fit_each
 from gowerlab.distances.gower import VARIANTS
 from gowerlab.distances.index import build
 from gowerlab.distances.kernels import as_donors

@@ -4,7 +4,7 @@ import pandas as pd
 
 from gowerlab.distances.catalogue import Distance
 from gowerlab.distances.sampling import generator
-from gowerlab.errors import check_choice, check_integer
+from gowerlab.errors import check_choice, check_integer, check_memory
 from gowerlab.imputation.chained import impute_chained
 from gowerlab.imputation.hotdeck import hotdeck
 from gowerlab.imputation.incomplete import Incomplete
@@ -53,6 +53,8 @@ def impute(
     variables = resolve_variables(table, variables)
     check_choice("method", method, METHODS)
     check_integer("m", m, 1)
+    if method in ("normal", "chained"):
+        check_memory(16 * m * table.size, f"Making {m:,} completed tables", "Choose a smaller m.")
     rng = generator(seed, 4)
     gaps = imputable(table[list(variables)], not_applicable)
     if method == "complete_case":

@@ -12,8 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gowerlab.distances.catalogue import Distance
 from gowerlab.distances.fitting import fit
-from gowerlab.distances.kernels import Rows, take
-from gowerlab.distances.matrices import rectangle
+from gowerlab.distances.kernels import Rows
 from gowerlab.distances.sampling import sample_rows
 from gowerlab.errors import (
     GowerLabError,
@@ -25,13 +24,13 @@ from gowerlab.errors import (
 )
 from gowerlab.estimators import as_table
 from gowerlab.regression.coordinates import negative_share, principal_axes, spectrum
+from gowerlab.regression.landmarks import project, squared_distances
 from gowerlab.regression.ranks import CRITERIA, NestedFits, rank_cap
 from gowerlab.regression.target import training_data
 from gowerlab.variables.encoding import encode
 from gowerlab.variables.types import Numeric, Ordinal, Variables
 
 LANDMARKS = 3000
-_BLOCK = 2_000_000
 
 
 class DistanceRegressor(RegressorMixin, BaseEstimator):
@@ -90,7 +89,9 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         self._fitted = fit(table, self.variables, self.distance)
         self.variables_ = self._fitted.variables
         self.landmarks_ = sample_rows(len(table), self.landmarks, self.random_state)
-        self._rows = take(self._fitted.rows, self.landmarks_)
+        self._rows = self._fitted.rows_at(self.landmarks_)
+        size = len(self.landmarks_)
+        check_memory(32 * size**2, f"Finding the axes of {size:,} rows", "Use fewer landmarks.")
         squared = self._own_distances()
         fixed = self.rank or self._rank_explaining()
         count = fixed or rank_cap(len(table))
@@ -134,9 +135,8 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
             trained = self._fitted.columns[name]
             values = encode(table[name], variable, trained.labels).values
             if isinstance(variable, Numeric | Ordinal):
-                flags[name] = (values < np.fmin.reduce(trained.values)) | (
-                    values > np.fmax.reduce(trained.values)
-                )
+                least, greatest = trained.ends
+                flags[name] = (values < least) | (values > greatest)
             else:
                 flags[name] = ~np.isnan(values) & ~np.isin(values, trained.values)
         return pd.DataFrame(flags, table.index)
@@ -176,29 +176,20 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         if self.explained is None:
             return None
         held = np.cumsum(self.eigenvalues_[self.eigenvalues_ > 0])
-        return (
-            int(np.searchsorted(held, self.explained * held[-1] * (1 - 1e-12))) + 1
-            if len(held)
-            else None
-        )
-
-    def _distances(self, rows: Rows) -> np.ndarray:
-        """One symmetric function for fitting and predicting: no rising limit, and no root."""
-        return rectangle(
-            self._fitted.model._replace(either_side=True, root=False), rows, self._rows
-        )
+        if not len(held):
+            return None
+        return int(np.searchsorted(held, self.explained * held[-1] * (1 - 1e-12))) + 1
 
     def _own_distances(self) -> np.ndarray:
-        squared = self._distances(self._rows)
+        squared = squared_distances(self._fitted.model, self._rows, self._rows)
         n, total = len(squared), squared.sum()
         self.undefined_pairs_, self._mean_distance = 0, (total - squared.trace()) / (n * (n - 1))
         if not np.isfinite(total):
             undefined = np.isnan(squared)
             self.undefined_pairs_ = int(undefined.sum() - undefined.trace()) // 2
             pairs = n * (n - 1) - 2 * self.undefined_pairs_
-            self._mean_distance = (np.nansum(squared) - np.nansum(squared.diagonal())) / max(
-                pairs, 1
-            )
+            total = np.nansum(squared) - np.nansum(squared.diagonal())
+            self._mean_distance = total / max(pairs, 1)
             self._mend(squared)
         return squared
 
@@ -211,35 +202,19 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         squared[np.isnan(squared)] = self._mean_distance
 
     def _project(self, rows: Rows, loadings: np.ndarray) -> np.ndarray:
-        """Rows' centred distances to the landmarks times `loadings`, a block at a time."""
-        n, step = len(rows.limit), max(_BLOCK // len(self.landmarks_), 1)
-        out = np.empty((n, loadings.shape[1]))
-        for start in range(0, n, step):
-            squared = self._distances(take(rows, np.arange(start, min(start + step, n))))
-            with np.errstate(invalid="ignore"):
-                block = squared @ loadings
-            if not np.isfinite(block).all():
-                self._mend(squared)
-                block = squared @ loadings
-            out[start : start + step] = block
-        return out - self._axes.means @ loadings
+        model, means = self._fitted.model, self._axes.means
+        return project(model, rows, self._rows, means, loadings, self._mend)
 
     def _orthonormal_axes(self, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """All rows' coordinates as their mean, an orthonormal basis, and the triangle between."""
         axes = self._axes
         if len(self.landmarks_) == n:
-            return (
-                np.zeros(len(axes.eigenvalues)),
-                axes.vectors.T,
-                np.diag(np.sqrt(axes.eigenvalues)),
-            )
+            lengths = np.sqrt(axes.eigenvalues)
+            return np.zeros(len(lengths)), axes.vectors.T, np.diag(lengths)
         coordinates = self._project(self._fitted.rows, axes.loadings)
         centre = coordinates.mean(axis=0)
         coordinates -= centre
         # The axes are nearly orthogonal already, so Cholesky is as exact as QR, and faster.
         triangle = scipy.linalg.cholesky(coordinates.T @ coordinates)
-        return (
-            centre,
-            scipy.linalg.solve_triangular(triangle, np.eye(len(triangle))).T @ coordinates.T,
-            triangle,
-        )
+        inverse = scipy.linalg.solve_triangular(triangle, np.eye(len(triangle)))
+        return centre, inverse.T @ coordinates.T, triangle

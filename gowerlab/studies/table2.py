@@ -10,6 +10,7 @@ from gowerlab.distances.fitting import fit
 from gowerlab.distances.gower import Gower
 from gowerlab.distances.kernels import TIE
 from gowerlab.distances.matrices import cdist, rectangle
+from gowerlab.variables.encoding import encode
 from gowerlab.variables.types import Binary, Numeric, Variable
 
 AGES = (15, 36, 58, 78, 100)
@@ -86,5 +87,5 @@ def table2(
     )
     sex_alone = curves["Different sex"].iloc[0]
     enough = gaps[curves["Same sex"] >= sex_alone - TIE]
-    scale = distance.term(Numeric(), everyone["age"].to_numpy()).scale
+    scale = distance.term(Numeric(), encode(everyone["age"], Numeric())).scale
     return Table2(ages[0], pairs, curves, scale, sex_alone, enough[0] if len(enough) else None)

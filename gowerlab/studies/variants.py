@@ -14,14 +14,14 @@ from scipy.spatial.distance import squareform
 from gowerlab.clustering.agreement import rand_indices
 from gowerlab.clustering.trees import Tree, grow
 from gowerlab.distances.catalogue import Distances
-from gowerlab.distances.contributions import fit_each
-from gowerlab.distances.fitting import Fitted
+from gowerlab.distances.fitting import Fitted, fit_each
 from gowerlab.distances.kernels import TIE
 from gowerlab.distances.matrices import among, condensed
 from gowerlab.distances.sampling import sample_rows
-from gowerlab.errors import check_integer
-from gowerlab.parallel import kernel, over_rows
-from gowerlab.regression.coordinates import negative_share, principal_axes, spectrum
+from gowerlab.errors import check_choice, check_integer, check_memory, counted
+from gowerlab.parallel import Progress, each_of, kernel, over_rows, part_of
+from gowerlab.regression.coordinates import Axes, negative_share, principal_axes, spectrum
+from gowerlab.regression.landmarks import project
 from gowerlab.variables.types import Variables
 
 
@@ -34,31 +34,45 @@ class Measured:
         self.undefined = int(np.count_nonzero(~np.isfinite(self.distances)))
 
     @cached_property
-    def ranks(self) -> np.ndarray:
-        return mid_ranks(self.distances)
+    def mean(self) -> float:
+        """It stands in for an undefined or infinite distance, where a method needs them all."""
+        finite = self.distances[np.isfinite(self.distances)]
+        return float(finite.mean()) if len(finite) else 0.0
 
     @property
     def square(self) -> np.ndarray:
-        """The matrix, with the mean distance standing in for an undefined or infinite one."""
-        finite = np.isfinite(self.distances)
-        return squareform(
-            np.where(finite, self.distances, self.distances[finite].mean() if finite.any() else 0)
-        )
+        return squareform(np.where(np.isfinite(self.distances), self.distances, self.mean))
 
     @cached_property
     def tree(self) -> Tree | None:
         return None if self.undefined else grow(self.fitted, "average", self.positions)
 
     @cached_property
-    def map(self) -> tuple[np.ndarray, float]:
-        """The first two principal coordinates of the distance's square root, and the variability
-        they hold.
-        """
-        squared = self.square ** (2 if self.fitted.model.root else 1)
-        axes = principal_axes(squared, 2)
-        points = np.zeros((len(squared), 2))
-        points[:, : len(axes.eigenvalues)] = axes.coordinates
-        return points, float(axes.eigenvalues.sum() / (axes.means.sum() / 2 or 1))
+    def axes(self) -> Axes:
+        """The first two principal axes of the distance's square root."""
+        return principal_axes(self.square ** (2 if self.fitted.model.root else 1), 2)
+
+    @property
+    def held(self) -> float:
+        """The share of the variability that the map holds."""
+        return float(self.axes.eigenvalues.sum() / (self.axes.means.sum() / 2 or 1))
+
+    def map(self, progress: Progress = None) -> np.ndarray:
+        """Every row of the table on the two axes, for which the chosen rows are the landmarks."""
+        fitted, axes = self.fitted, self.axes
+        points = np.zeros((len(fitted), 2))
+        found = points[:, : len(axes.eigenvalues)]
+        if len(self.positions) < len(fitted):
+            model, landmarks = among(fitted, self.positions)
+            mean = self.mean ** (2 if model.root else 1)
+
+            def mend(squared: np.ndarray) -> None:
+                squared[~np.isfinite(squared)] = mean
+
+            rows = fitted.rows_at(slice(None))  # `fitted.rows` would stay in memory
+            found[:] = project(model, rows, landmarks, axes.means, axes.loadings, mend, progress)
+        found[self.positions] = axes.coordinates
+        return points
 
     @cached_property
     def shape(self) -> dict[str, float]:
@@ -79,9 +93,7 @@ class Measured:
         return np.argsort(row, kind="stable")[: min(k, np.isfinite(row).sum())]
 
     def neighbourhoods(self, k: int) -> np.ndarray:
-        """How far each row is among each other's k nearest: 1, 0, or an equal share for ties at the
-        edge.
-        """
+        """Whether each row is among each other's k nearest. Ties at the edge share a place."""
         square = squareform(np.where(np.isnan(self.distances), np.inf, self.distances))
         np.fill_diagonal(square, np.nan)
         edge = np.partition(square, k - 1, axis=1)[:, k - 1 : k]
@@ -107,14 +119,10 @@ class VariantComparison:
         """Spearman's, over the pairs of rows that every distance defines."""
         each = list(self.measured.values())
         defined = np.logical_and.reduce([~np.isnan(m.distances) for m in each])
-        parts = over_rows(
-            lambda a, b: [
-                m.ranks if defined.all() else mid_ranks(m.distances[defined]) for m in each[a:b]
-            ],
-            len(each),
-            200 * len(defined),
+        ranks = np.array(
+            each_of(lambda m: mid_ranks(m.distances[defined]), each, 200 * len(defined))
         )
-        ranks = np.array([r for part in parts for r in part]) - (defined.sum() + 1) / 2
+        ranks -= (defined.sum() + 1) / 2
         products = ranks @ ranks.T
         sizes = np.sqrt(np.where(products.diagonal() > 0, products.diagonal(), np.nan))
         return self._frame(np.clip(products / np.outer(sizes, sizes), -1, 1))
@@ -124,10 +132,8 @@ class VariantComparison:
         check_integer("k", k, 1, len(self.positions) - 1)
         members = np.array([m.neighbourhoods(k).ravel() for m in self.measured.values()])
         members = members[:, members.any(axis=0)]
-        return self._frame(
-            np.array([np.minimum(one, members).sum(axis=1) for one in members])
-            / (k * len(self.positions))
-        )
+        shared = np.array([np.minimum(one, members).sum(axis=1) for one in members])
+        return self._frame(shared / (k * len(self.positions)))
 
     def tree_agreement(self, k: int = 3) -> pd.DataFrame:
         """The adjusted Rand index between average-linkage trees cut at k.
@@ -137,9 +143,8 @@ class VariantComparison:
         cuts = [None if m.tree is None else m.tree.cut(k) for m in self.measured.values()]
         indices = np.diag([np.nan if cut is None else 1.0 for cut in cuts])
         for (a, first), (b, second) in combinations(enumerate(cuts), 2):
-            indices[a, b] = indices[b, a] = (
-                np.nan if first is None or second is None else rand_indices(first, second)[1]
-            )
+            index = np.nan if first is None or second is None else rand_indices(first, second)[1]
+            indices[a, b] = indices[b, a] = index
         return self._frame(indices)
 
     def neighbours_kept(self, first: str, second: str, k: int = 5) -> pd.Series:
@@ -147,14 +152,19 @@ class VariantComparison:
         shared = np.minimum(*(self.measured[label].neighbourhoods(k) for label in (first, second)))
         return pd.Series(shared.sum(axis=1) / k, self.positions).sort_values(kind="stable")
 
-    def maps(self, labels: list[str]) -> dict[str, np.ndarray]:
-        """Maps of equal size, each turned to lie as near the first as it can (Procrustes)."""
-        points = [self.measured[label].map[0] for label in labels]
-        points = [p / (np.sqrt((p**2).sum(axis=1).mean()) or 1) for p in points]
-        return {
-            label: p @ orthogonal_procrustes(p, points[0])[0]
-            for label, p in zip(labels, points, strict=True)
-        }
+    def maps(self, labels: list[str], progress: Progress = None) -> dict[str, np.ndarray]:
+        """Two coordinates for every row of the table, under each of these distances.
+
+        The maps are of equal size, each turned to lie as near the first as it can (Procrustes).
+        With a sample, its rows are the landmarks that set the axes, and the others are projected.
+        """
+        maps: dict[str, np.ndarray] = {}
+        for step, label in enumerate(labels):
+            check_choice("Each label", label, self.measured)
+            points = self.measured[label].map(part_of(progress, step, len(labels)))
+            points /= np.sqrt((points**2).sum(axis=1).mean()) or 1
+            maps[label] = points @ orthogonal_procrustes(points, maps.get(labels[0], points))[0]
+        return maps
 
     def shapes(self) -> pd.DataFrame:
         """By distance: the negative eigenvalues' share for it and for its square root, and the
@@ -188,9 +198,11 @@ def compare_variants(
     """
     fits, failures = fit_each(table, variables, distances)
     positions = sample_rows(len(table), sample, seed)
-    return VariantComparison(
-        positions, {label: Measured(fitted, positions) for label, fitted in fits.items()}, failures
-    )
+    # Each distance has its half matrix, its ranks, and a whole matrix of neighbours.
+    work = f"Comparing {counted(len(fits), 'distance')} on {len(positions):,} rows"
+    check_memory(32 * len(fits) * len(positions) ** 2, work, "Pass sample= to draw fewer rows.")
+    measured = {label: Measured(fitted, positions) for label, fitted in fits.items()}
+    return VariantComparison(positions, measured, failures)
 
 
 def mid_ranks(values: np.ndarray) -> np.ndarray:

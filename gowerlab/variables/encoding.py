@@ -24,7 +24,30 @@ class Encoded:
     @cached_property
     def largest(self) -> float:
         """The largest absolute value; NaN if there is none."""
-        return np.fmax.reduce(np.abs(self.values))
+        return max(abs(end) for end in self.ends)
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The least and the greatest value; NaN if there is none."""
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
+
+    @property
+    def span(self) -> float:
+        """The range of the values, or 0 if there are none."""
+        least, greatest = self.ends
+        return greatest - least if greatest > least else 0.0
+
+    @cached_property
+    def ordered(self) -> np.ndarray:
+        """The values without the gaps, sorted."""
+        return np.sort(self.values[~np.isnan(self.values)])
+
+    @cached_property
+    def deviation(self) -> float:
+        """The standard deviation of values that vary, taken on a unit scale to avoid overflow."""
+        centred = (self.ordered - self.ordered[0]) / self.span
+        centred -= centred.sum() / len(centred)
+        return self.span * float((centred * centred).sum() / (len(centred) - 1)) ** 0.5
 
 
 def encode(column: pd.Series, variable: Variable, known: Sequence[Hashable] = ()) -> Encoded:
