@@ -5,23 +5,12 @@ from pathlib import Path
 import streamlit as st
 
 from gowerlab.dashboard import frame
-
-# No icons: the browser would fetch a page's Material icon from Google, to show in its tab.
-PAGES = {
-    "data": "Data",
-    "contributions": "Contributions",
-    "variants": "Variants",
-    "clustering": "Clustering",
-    "hotdeck": "Hot deck",
-    "studies": "Studies",
-    "regression": "Regression",
-    "lessons": "Lessons",
-    "export": "Export",
-}
+from gowerlab.resources import PAGES
 
 
 def main() -> None:
     folder = Path(__file__).resolve().parent / "pages"
+    # No icons: the browser would fetch a page's Material icon from Google, to show in its tab.
     pages = [st.Page(folder / f"{name}.py", title=title) for name, title in PAGES.items()]
     frame.run(st.navigation(pages))
 

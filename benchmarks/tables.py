@@ -7,13 +7,10 @@ SHAPES = ("mixed", "narrow", "wide", "categorical", "gappy", "skewed", "many lab
 
 
 def make_table(n: int, shape: str = "mixed", seed: int = 0) -> pd.DataFrame:
-    """ "mixed" has 5 normal variables and 5 nominal ones with 2 to 6 labels; "gappy" lacks 5% of
-    it.
-    """
+    """By default 5 normal variables, and 5 nominal ones with 2 to 6 labels."""
     rng = np.random.default_rng(seed)
-    numeric, nominal = {"narrow": (1, 1), "wide": (100, 100), "categorical": (0, 10)}.get(
-        shape, (5, 5)
-    )
+    widths = {"narrow": (1, 1), "wide": (100, 100), "categorical": (0, 10)}
+    numeric, nominal = widths.get(shape, (5, 5))
     common = rng.normal(size=n)
     columns = {}
     for at in range(numeric + nominal):
@@ -24,9 +21,8 @@ def make_table(n: int, shape: str = "mixed", seed: int = 0) -> pd.DataFrame:
         labels = 2 + (at - numeric) % 5
         labels = max(n // 20, 2) if shape == "many labels" and labels == 6 else labels
         codes = np.argsort(np.argsort(latent)) * labels // n
-        columns[f"c{at - numeric}"] = pd.array(
-            [f"level {code}" for code in range(labels)], "str"
-        ).take(codes)
+        names = pd.array([f"level {code}" for code in range(labels)], "str")
+        columns[f"c{at - numeric}"] = names.take(codes)
     table = pd.DataFrame(columns)
     return table.mask(rng.random(table.shape) < 0.05) if shape == "gappy" else table
 

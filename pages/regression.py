@@ -5,55 +5,43 @@ from typing import Any
 import streamlit as st
 
 import gowerlab as gl
-from gowerlab.dashboard import controls, regression_views, show, workspace
+from gowerlab.dashboard import controls, show, workspace
 from gowerlab.dashboard.computing import compute
+from gowerlab.dashboard.views import models as views
+from gowerlab.dashboard.views import predictions
 from gowerlab.datasets.tags import likely_target
 from gowerlab.findings.regression import held_out
 from gowerlab.findings.words import sampled
-from gowerlab.regression.ranks import CRITERIA
 from gowerlab.variables.checks import resolve_variables
 
 ROWS = 1000
 FIXED, EXPLAINED = "a fixed number", "explained variability"
-
-space = workspace.current()
-data = space.data
+RULES = {"loocv": "leave-one-out error", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
+RULES |= {FIXED: FIXED, EXPLAINED: EXPLAINED}
 
 
 def rank_rule() -> dict[str, Any]:
-    names = {"loocv": "leave-one-out error", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
-    rule = controls.select(
-        "Choose the rank by",
-        "regression.rule",
-        [*CRITERIA, FIXED, EXPLAINED],
-        format_func=lambda rule: names.get(rule, rule),
-    )
+    rule = controls.select("Choose the rank by", "regression.rule", [*RULES], format_func=RULES.get)
     if rule == FIXED:
         return {"rank": controls.number("Rank", "regression.rank", 1, 500, 5)}
     if rule == EXPLAINED:
-        return {
-            "explained": (
-                controls.number("Percent explained", "regression.explained", 1, 100, 80) / 100
-            )
-        }
+        percent = controls.number("Percent explained", "regression.explained", 1, 100, 80)
+        return {"explained": percent / 100}
     return {"criterion": rule}
 
 
-show.title(
-    "Regression",
-    "Can the distances between rows predict a number better than a straight line does?",
-)
-used = list(resolve_variables(data.table, data.variables))
+space = workspace.current()
+data, table = space.data, space.data.table
+
+show.title("Regression", "Do distances between rows predict a number better than a line does?")
+used = list(resolve_variables(table, data.variables))
 lead = st.container()
 left, right = st.columns([1, 3])
 with left:
-    target = controls.select("Target", "regression.target", list(data.table), likely_target(data))
+    target = controls.select("Target", "regression.target", list(table), likely_target(data))
 with right:
     others = [name for name in used if name != target]
-    predictors = {
-        name: data.variables[name]
-        for name in controls.several("Predictors", "regression.predictors", others, others)
-    }
+    chosen = controls.several("Predictors", "regression.predictors", others, others)
 with st.expander("Rank, folds, rows and seed"), st.container(horizontal=True):
     rule = rank_rule()
     folds = controls.number("Folds", "regression.folds", 2, 20, 5)
@@ -65,43 +53,27 @@ if not isinstance(kind := data.type_of(target), gl.Numeric):
         f"The target “{target}” is tagged {kind.kind}, and regression predicts a number. Choose a"
         " numeric column, or retag this one."
     )
-if not predictors:
+if not chosen:
     raise gl.GowerLabError("Choose at least one predictor.")
-known = int(data.table[target].count())
-models = {
-    regression_views.BASED: gl.DistanceRegressor(
-        predictors, space.distance, random_state=seed, **rule
-    ),
-    regression_views.LINEAR: gl.BootstrapRegressor(predictors, random_state=seed),
-}
-sample = rows if rows < known else None
-validation = compute(
-    "Cross-validating",
-    gl.cross_validate,
-    data.table,
-    target,
-    models,
-    folds,
-    seed=seed,
-    sample=sample,
-)
+predictors, known = {name: data.variables[name] for name in chosen}, int(table[target].count())
+rows = min(rows, known)
+based = gl.DistanceRegressor(predictors, space.distance, random_state=seed, **rule)
+models = {views.BASED: based, views.LINEAR: gl.BootstrapRegressor(predictors, random_state=seed)}
+sampling = {"seed": seed, "sample": rows if rows < known else None}
+result = compute("Cross-validating", gl.cross_validate, table, target, models, folds, **sampling)
 with lead:
-    show.finding([*held_out(validation), sampled(min(rows, known), known, seed)])
-    show.warning(*(f"{name} has no result. {why}" for name, why in validation.failures.items()))
-fits = compute("Fitting on all the rows", validation.refit)
+    show.finding([*held_out(result), sampled(rows, known, seed)])
+    show.warning(*(f"{name} has no result. {why}" for name, why in result.failures.items()))
+fits = compute("Fitting on all the rows", result.refit)
 
-view = controls.section("regression.view", ["Fit", "Rank", "Predictors", "Variants", "Predictions"])
-with show.refusals():
-    if view == "Fit":
-        regression_views.fit(validation, fits)
-    elif view == "Rank":
-        regression_views.rank(fits)
-    elif view == "Predictors":
-        regression_views.effects(validation, fits, seed)
-    elif view == "Variants":
-        regression_views.variants(
-            models[regression_views.BASED], target, folds, min(rows, known), seed
-        )
-    else:
-        regression_views.predictions(fits, target)
+controls.section(
+    "regression.view",
+    {
+        "Fit": lambda: views.fit(result, fits),
+        "Rank": lambda: views.rank(fits),
+        "Predictors": lambda: views.effects(result, fits, seed),
+        "Variants": lambda: views.variants(based, target, folds, rows, seed),
+        "Predictions": lambda: predictions.draw(fits, target),
+    },
+)
 show.method("regression")

@@ -163,7 +163,8 @@ def test_a_failure_affects_only_its_method():
 
 def test_the_shuffle_baseline_shows_ties():
     tied = gl.compare_imputations(WEATHER.table, WEATHER.variables, k=4, rate=0.05)
-    assert tied.between("original", "mode")["shuffled_adjusted_rand"] < 0.9
+    shuffled = tied.agreement.set_index(["first", "second", "rows"])["shuffled_adjusted_rand"]
+    assert shuffled["original", "mode", "all"] < 0.9
     free = gl.compare_imputations(
         pd.DataFrame(np.random.default_rng(0).random((40, 3))), k=4, rate=0.05
     )

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gowerlab as gl
 from gowerlab import parallel
-from gowerlab.imputation import capped, diagnostics
+from gowerlab.imputation import before_after, capped, diagnostics, explanations
 from tests import oracle
 from tests.tables import case, mixed
 
@@ -68,7 +68,7 @@ def test_matches_agree_with_the_oracle(seed):
         assert result.table["y"][recipient] == matches["donor"][recipient]
         assert_allclose(matches["distance"][recipient], np.nanmin(distances), atol=1e-13)
         assert_allclose(
-            diagnostics.explain_match(result, recipient)["part"].sum(),
+            explanations.explain_match(result, recipient)["part"].sum(),
             np.nanmin(distances),
             atol=1e-13,
         )
@@ -232,17 +232,17 @@ def test_recipients_unlike_any_donor_are_found():
 def test_diagnostics():
     table = pd.DataFrame({"x": [0, 1, 1, 10], "g": list("aabb"), "y": [2, NAN, NAN, 8.0]})
     result, weights = gl.hotdeck(table, "y", {"x": gl.Numeric()}), np.array([1, 1, 2, 4.0])
-    means, _ = diagnostics.group_means(result, "y", gl.Numeric(), "g", weights)
+    means, _ = before_after.group_means(result, "y", gl.Numeric(), "g", weights)
     assert means.to_numpy().tolist() == [[6.8, 2, 5, 2], [2, 2, 2, 1], [8, 2, 6, 1]]
-    assert diagnostics.distributions(result, "y", gl.Numeric(), weights).loc[2].tolist() == [
+    assert before_after.distributions(result, "y", gl.Numeric(), weights).loc[2].tolist() == [
         0.2,
         1,
         0.5,
     ]
     assert diagnostics.donor_uses(result).to_dict() == {2: 1}
     assert diagnostics.agreement(result).loc["x"].tolist() == [0, 0.1, 0.1]
-    assert diagnostics.runners_up(result, 1).to_numpy().tolist() == [[0, 0.1], [3, 0.9]]
-    assert diagnostics.choices_by_variant(result, 1)["donor"].tolist() == [0] * 10
+    assert explanations.runners_up(result, 1).to_numpy().tolist() == [[0, 0.1], [3, 0.9]]
+    assert explanations.choices_by_variant(result, 1)["donor"].tolist() == [0] * 10
 
 
 def test_predictors_are_ranked_by_adjusted_r2_on_ranks():
@@ -280,3 +280,15 @@ def test_the_imputer_works_in_a_pipeline():
 @parametrize_with_checks([gl.HotDeckImputer()])
 def test_the_imputer_passes_the_estimator_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_variant_chooses_as_its_own_hot_deck_does(seed):
+    table, variables = mixed(seed, 80, 0.2)
+    table["y"] = np.where(np.arange(80) % 5, np.arange(80), np.nan)
+    result = gl.hotdeck(table, "y", variables, seed=seed)
+    decks = {label: gl.hotdeck(table, "y", variables, label, seed=seed) for label in gl.VARIANTS}
+    for recipient in result.matches["recipient"][:5]:
+        for label, choice in explanations.choices_by_variant(result, recipient).iterrows():
+            match = decks[label].matches.set_index("recipient").loc[recipient]
+            assert choice.tolist() == match[["donor", "distance", "ties"]].tolist()

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import gowerlab as gl
 from gowerlab.distances.catalogue import NAMED, usable
 from gowerlab.regression.coordinates import principal_axes, spectrum
-from gowerlab.regression.validation import effect_curve, permutation_importance
+from gowerlab.regression.effects import effect_curve, permutation_importance
 from tests import oracle
 from tests.tables import mixed
 

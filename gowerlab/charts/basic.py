@@ -10,13 +10,18 @@ import plotly.graph_objects as go
 from gowerlab.charts.style import (
     BLUE,
     GREY,
+    GUIDE,
     SKY,
     category_axis,
     colour,
+    colour_bar,
     figure,
+    line_axis,
     plain,
     plain_all,
+    points,
     short,
+    stroke,
 )
 
 Colours = Callable[[Any], str] | None
@@ -31,34 +36,28 @@ def bars(
     colours: Colours = None,
     stacked: bool = False,
 ) -> go.Figure:
-    """Horizontal bars: a row of the frame on each line, and a colour per column."""
+    """Horizontal bars: a row on each line, coloured by column or by the rows' own `colours`."""
     traces = [
         go.Bar(
             x=column.to_numpy(dtype=float),
             y=np.arange(len(frame)),
             orientation="h",
             name=short(name),
-            marker_color=colours(name) if colours else colour(at),
+            marker_color=[*map(colours, frame.index)] if colours else colour(at),
             customdata=plain_all(frame.index),
             hovertemplate=f"%{{customdata}}: %{{x:{style}}}",
         )
         for at, (name, column) in enumerate(frame.items())
     ]
-    line = 26 if stacked else 14 + 12 * frame.shape[1]
-    return figure(
-        traces,
-        x,
-        y,
-        130 + line * len(frame) + 8 * frame.shape[1],
-        barmode="relative" if stacked else "group",
-        showlegend=frame.shape[1] > 1,
-        xaxis={
-            "tickformat": ".0%" if "%" in style else "",
-            "showgrid": True,
-            "rangemode": "tozero" if (frame < 0).any(axis=None) else "nonnegative",
-        },
-        yaxis=category_axis(frame.index) | {"autorange": "reversed"},
-    )
+    height = 130 + (26 if stacked else 14 + 12 * len(traces)) * len(frame) + 8 * len(traces)
+    layout = {
+        "barmode": "relative" if stacked else "group",
+        "showlegend": len(traces) > 1,
+        "xaxis_tickformat": ".0%" if "%" in style else "",
+        "xaxis_showgrid": True,
+        "xaxis_rangemode": "tozero" if (frame < 0).any(axis=None) else "nonnegative",
+    }
+    return figure(traces, x, y, height, yaxis=line_axis(frame.index), **layout)
 
 
 def columns(
@@ -71,16 +70,8 @@ def columns(
         for name, column in frame.items()
     ]
     axis = category_axis(frame.index) if labels else {}
-    return figure(
-        traces,
-        x,
-        y,
-        height,
-        xaxis=axis,
-        yaxis_tickformat=style,
-        showlegend=frame.shape[1] > 1,
-        bargap=0.12,
-    )
+    layout = {"yaxis_tickformat": style, "showlegend": len(traces) > 1, "bargap": 0.12}
+    return figure(traces, x, y, height, xaxis=axis, **layout)
 
 
 def lines(
@@ -101,14 +92,8 @@ def lines(
             name=short(name),
             mode="markers" if labels else "lines+markers" if len(frame) <= 15 else "lines",
             marker_size=10 if labels else 7,
-            line={
-                "color": colours(name) if colours else colour(at),
-                "dash": _DASHES[at % 4],
-                "width": 2,
-            },
-            error_y=(
-                None if margins is None else {"array": margins[name].to_numpy(), "thickness": 1}
-            ),
+            line={"color": colours(name) if colours else colour(at), "dash": _DASHES[at % 4]},
+            error_y={} if margins is None else {"array": margins[name].to_numpy(), "thickness": 1},
         )
         for at, (name, column) in enumerate(frame.items())
     ]
@@ -130,9 +115,8 @@ def spreads(
     top = 1.0 if 0.7 <= top <= 1 or top == 0 else top
     middles, traces = np.linspace(0, top, 41), []
     for at, (name, known) in enumerate(finite.items()):
-        shares = np.bincount(np.rint(known / top * 40).astype(int), minlength=41) / max(
-            len(known), 1
-        )
+        counts = np.bincount(np.rint(known / top * 40).astype(int), minlength=41)
+        shares = counts / max(len(known), 1)
         traces.append(
             go.Bar(
                 x=middles,
@@ -146,27 +130,10 @@ def spreads(
         )
     means = [v.mean() if len(v) else np.nan for v in finite.values()]
     tick = {"symbol": "triangle-up", "size": 8, "color": GREY}
-    traces.append(
-        go.Scatter(
-            x=means,
-            y=np.arange(len(means)) + 0.5,
-            mode="markers",
-            marker=tick,
-            name="mean",
-            hovertemplate="%{x:.3f}",
-        )
-    )
-    axis = category_axis(values) | {"autorange": "reversed"}
-    return figure(
-        traces,
-        x,
-        y,
-        110 + 36 * len(values),
-        yaxis=axis,
-        barmode="overlay",
-        bargap=0.05,
-        showlegend=False,
-    )
+    levels = np.arange(len(means)) + 0.5
+    traces.append(points(means, levels, tick, name="mean", hovertemplate="%{x:.3f}"))
+    layout = {"barmode": "overlay", "bargap": 0.05, "showlegend": False}
+    return figure(traces, x, y, 110 + 36 * len(values), yaxis=line_axis(values), **layout)
 
 
 def heatmap(frame: pd.DataFrame, x: str, y: str, value: str, style: str = ".2f") -> go.Figure:
@@ -179,7 +146,7 @@ def heatmap(frame: pd.DataFrame, x: str, y: str, value: str, style: str = ".2f")
         colorscale=[[0, "#FFFFFF"], [1, SKY]],
         textfont_color="black",
         texttemplate=f"%{{z:{style}}}" if values.size <= 400 else None,
-        colorbar={"title": {"text": value, "side": "right"}, "thickness": 12},
+        colorbar=colour_bar(value),
         customdata=[[f"{plain(a)} and {plain(b)}" for b in frame.columns] for a in frame.index],
         hovertemplate=f"%{{customdata}}: %{{z:{style}}}<extra></extra>",
         xgap=2,
@@ -187,7 +154,7 @@ def heatmap(frame: pd.DataFrame, x: str, y: str, value: str, style: str = ".2f")
     )
     axes = {
         "xaxis": category_axis(frame.columns),
-        "yaxis": category_axis(frame.index) | {"autorange": "reversed"},
+        "yaxis": line_axis(frame.index),
     }
     return figure([trace], x, y, 170 + 30 * len(frame), **axes)
 
@@ -197,30 +164,18 @@ def scatter(
 ) -> go.Figure:
     """Points, with the "diagonal" or the "zero" line to judge them by."""
     marker = {"color": BLUE, "size": 6 if len(names) < 1000 else 4, "opacity": 0.55}
-    points = go.Scatter(
-        x=x,
-        y=y,
-        mode="markers",
-        marker=marker,
-        text=plain_all(names),
-        hovertemplate="%{text}<br>%{x}, %{y}<extra></extra>",
-    )
+    hover = "%{text}<br>%{x}, %{y}<extra></extra>"
+    cloud = points(x, y, marker, text=plain_all(names), hovertemplate=hover)
     ends = [min(x), max(x)] if len(names) else []
-    guide = go.Scatter(
-        x=ends,
-        y=ends if line == "diagonal" else [0, 0],
-        mode="lines",
-        line={"color": GREY, "dash": "dash"},
-        hoverinfo="skip",
-    )
-    return figure([points, guide], x_title, y_title, showlegend=False)
+    guide = stroke(ends, ends if line == "diagonal" else [0, 0], GREY, 2, line_dash="dash")
+    return figure([cloud, guide], x_title, y_title, showlegend=False)
 
 
 def mark(chart: go.Figure, x: float, text: str, side: str = "top right") -> go.Figure:
     """Add a labelled upright line."""
     return chart.add_vline(
         x,
-        line={"color": GREY, "dash": "dot"},
+        line=GUIDE,
         annotation_text=plain(text),
         annotation_position=side,
     )

@@ -8,12 +8,15 @@ from gowerlab.charts.basic import bars
 from gowerlab.charts.style import (
     BLUE,
     GREY,
+    GUIDE,
     KIND_COLOURS,
     ORANGE,
     PINK,
-    category_axis,
     figure,
+    line_axis,
     plain_all,
+    points,
+    stroke,
 )
 from gowerlab.studies.table2 import Table2
 
@@ -21,40 +24,18 @@ MOST_VARIABLES = 40
 
 
 def sex_against_age(example: Table2) -> go.Figure:
-    traces = [
-        go.Scatter(
-            x=curve.index, y=curve, mode="lines", name=name, line={"color": tint, "width": 3}
-        )
-        for (name, curve), tint in zip(example.curves.items(), (BLUE, ORANGE, PINK), strict=False)
-    ]
-    pairs = example.pairs
+    curves = zip(example.curves.items(), (BLUE, ORANGE, PINK), strict=False)
+    traces = [stroke(curve.index, curve, tint, 3, name=name) for (name, curve), tint in curves]
+    pairs, level = example.pairs, example.sex_alone
     marker = {"size": 9, "color": np.where(pairs["same_sex"], BLUE, ORANGE)}
-    traces.append(
-        go.Scatter(
-            x=pairs["age"] - example.youngest,
-            y=pairs["distance"],
-            mode="markers",
-            marker=marker,
-            showlegend=False,
-            name="In the table",
-        )
-    )
+    gaps = pairs["age"] - example.youngest
+    traces.append(points(gaps, pairs["distance"], marker, showlegend=False, name="In the table"))
     chart = figure(traces, "Age gap (years)", "Distance", 390, yaxis_range=[-0.03, 1.05])
-    chart.add_hline(
-        example.sex_alone,
-        line={"color": GREY, "dash": "dot"},
-        annotation_text="a different sex alone",
-        annotation_position="top",
-    )
-    if example.break_even:
-        chart.add_annotation(
-            x=example.break_even,
-            y=example.sex_alone,
-            text=f"{example.break_even:g} years",
-            ax=-25,
-            ay=55,
-            arrowcolor=GREY,
-        )
+    words = "a different sex alone"
+    chart.add_hline(level, line=GUIDE, annotation_text=words, annotation_position="top")
+    if years := example.break_even:
+        words = f"{years:g} years"
+        chart.add_annotation(x=years, y=level, text=words, ax=-25, ay=55, arrowcolor=GREY)
     return chart
 
 
@@ -80,20 +61,12 @@ def by_variable(
     ]
     if expected is not None:
         tick = {"symbol": "line-ns-open", "size": 20, "color": GREY, "line_width": 3}
-        traces.append(
-            go.Scatter(
-                x=expected[values.index],
-                y=at,
-                mode="markers",
-                marker=tick,
-                name="expected",
-                hovertemplate="%{x:.1%}",
-            )
-        )
+        shares = expected[values.index]
+        traces.append(points(shares, at, tick, name="expected", hovertemplate="%{x:.1%}"))
     title = "Variable" + (f" (the largest {MOST_VARIABLES})" if len(types) > MOST_VARIABLES else "")
     axes = {
         "xaxis": {"tickformat": ".0%" if "%" in style else "", "showgrid": True},
-        "yaxis": category_axis(values.index) | {"autorange": "reversed"},
+        "yaxis": line_axis(values.index),
     }
     return figure(
         traces, x, title, 150 + 27 * len(values), barmode="overlay", showlegend=True, **axes

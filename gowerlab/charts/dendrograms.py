@@ -6,7 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from gowerlab.charts.style import GREY, colour, figure, plain_all, short
+from gowerlab.charts.style import (
+    GREY,
+    GUIDE,
+    VERMILION,
+    colour,
+    figure,
+    plain_all,
+    points,
+    short,
+    stroke,
+)
 from gowerlab.clustering.trees import Tree
 
 NAMED_LEAVES = 40
@@ -45,26 +55,17 @@ class Drawing:
         """With its leaves in the order of another drawing's, as far as the tree allows."""
         if model is None:
             return cls(tree, labels, leaf_places(tree, labels))
-        return cls(
-            tree,
-            labels,
-            leaf_places(
-                tree, np.interp(tree.rows, model.tree.rows, model.places[: len(model.tree)])
-            ),
-        )
+        wish = np.interp(tree.rows, model.tree.rows, model.places[: len(model.tree)])
+        return cls(tree, labels, leaf_places(tree, wish))
 
     def branches(self) -> list[tuple[str, np.ndarray, np.ndarray]]:
         """For each colour, the places and heights of its lines, with NaN between them."""
         n, k = len(self.tree), len(np.unique(self.labels))
         heights = np.append(np.zeros(n), self.tree.linkage[:, 2])
         a, b = self.tree.linkage[:, :2].astype(int).T
-        gap = np.full(n - 1, np.nan)
-        x = np.column_stack(
-            [self.places[a], self.places[a], self.places[b], self.places[b], gap]
-        ).astype(np.float32)
-        y = np.column_stack([heights[a], heights[n:], heights[n:], heights[b], gap]).astype(
-            np.float32
-        )
+        places, gap = self.places, np.full(n - 1, np.nan)
+        x = np.array([places[a], places[a], places[b], places[b], gap], np.float32).T
+        y = np.array([heights[a], heights[n:], heights[n:], heights[b], gap], np.float32).T
         tops, cluster = self.tree.tops(k), np.zeros(2 * n - 1, int)
         cluster[tops[:n]] = self.labels
         cluster = cluster[tops[n:]]
@@ -83,86 +84,31 @@ def dendrogram(
     """`imputed` leaves get a mark. `leaf_labels` colour the leaves, if not as the branches."""
     tree, n = drawing.tree, len(drawing.tree)
     labels = drawing.labels if leaf_labels is None else leaf_labels
-    width = 2 if n <= NAMED_LEAVES else 1
-    traces = [
-        go.Scatter(x=x, y=y, mode="lines", line={"color": tint, "width": width}, hoverinfo="skip")
-        for tint, x, y in drawing.branches()
-    ]
+    few = n <= NAMED_LEAVES
+    traces = [stroke(x, y, tint, 2 if few else 1) for tint, x, y in drawing.branches()]
     places, texts = drawing.places[:n].astype(np.float32), np.array(plain_all(names))
-    size = 9 if n <= NAMED_LEAVES else 6
+
+    def mark(leaves: np.ndarray, depth: float, name: str, **marker: object) -> None:
+        x, y = places[leaves], np.full(leaves.sum(), -depth * top, np.float32)
+        marker["size"] = 9 if few else 6
+        traces.append(points(x, y, marker, text=texts[leaves], name=name, hovertemplate="%{text}"))
+
     for label in np.unique(labels):
-        own = labels == label
-        marker = {
-            "color": _tint(label),
-            "size": size,
-            "symbol": "circle" if n <= NAMED_LEAVES else "line-ns-open",
-        }
-        traces.append(
-            go.Scatter(
-                x=places[own],
-                y=np.full(own.sum(), -0.02 * top, np.float32),
-                mode="markers",
-                marker=marker,
-                text=texts[own],
-                name=f"Cluster {label}",
-                hovertemplate="%{text}",
-            )
-        )
-    marker = {
-        "color": GREY,
-        "size": size,
-        "symbol": "triangle-up" if n <= 500 else "line-ns-open",
-        "opacity": 1 if n <= 500 else 0.4,
-    }
-    traces.append(
-        go.Scatter(
-            x=places[imputed],
-            y=np.full(imputed.sum(), -0.07 * top, np.float32),
-            mode="markers",
-            marker=marker,
-            text=texts[imputed],
-            name="had a gap",
-            hovertemplate="%{text}",
-        )
-    )
-    axis: dict[str, object] = {
-        "showgrid": False,
-        "zeroline": False,
-        "showticklabels": n <= NAMED_LEAVES,
-    }
-    if n <= NAMED_LEAVES:
-        axis |= {
-            "tickvals": places,
-            "ticktext": [short(name.removeprefix("Row "), 12) for name in names],
-            "tickfont_size": 10,
-        }
-    chart = figure(
-        traces,
-        f"{n:,} rows",
-        "Merge height",
-        300,
-        showlegend=False,
-        xaxis=axis,
-        yaxis={"range": [-0.11 * top, 1.04 * top], "zeroline": False},
-        margin_t=10,
-    )
-    k = len(np.unique(drawing.labels))
-    if 1 < k < n:
+        symbol = "circle" if few else "line-ns-open"
+        mark(labels == label, 0.02, f"Cluster {label}", color=_tint(label), symbol=symbol)
+    symbol, opacity = ("triangle-up", 1.0) if n <= 500 else ("line-ns-open", 0.4)
+    mark(imputed, 0.07, "had a gap", color=GREY, symbol=symbol, opacity=opacity)
+    across: dict[str, object] = {"showgrid": False, "zeroline": False, "showticklabels": few}
+    if few:
+        ticks = [short(name.removeprefix("Row "), 12) for name in names]
+        across |= {"tickvals": places, "ticktext": ticks, "tickfont_size": 10}
+    up = {"range": [-0.11 * top, 1.04 * top], "zeroline": False}
+    layout = {"xaxis": across, "yaxis": up, "showlegend": False, "margin_t": 10}
+    if 1 < (k := len(np.unique(drawing.labels))) < n:
         level = tree.linkage[n - k - 1 : n - k + 1, 2].mean()
-        chart.update_layout(
-            shapes=[
-                {
-                    "type": "line",
-                    "xref": "paper",
-                    "x0": 0,
-                    "x1": 1,
-                    "y0": level,
-                    "y1": level,
-                    "line": {"color": GREY, "dash": "dot", "width": 1},
-                }
-            ]
-        )
-    return chart
+        ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
+        layout["shapes"] = [{"type": "line", "line": GUIDE, **ends}]
+    return figure(traces, f"{n:,} rows", "Merge height", 300, **layout)
 
 
 def tanglegram(left: Drawing, right: Drawing, titles: tuple[str, str]) -> go.Figure:
@@ -171,42 +117,21 @@ def tanglegram(left: Drawing, right: Drawing, titles: tuple[str, str]) -> go.Fig
     for drawing, side in (left, -1), (right, 1):
         n, top = len(drawing.tree), drawing.tree.linkage[-1, 2] or 1
         levels.append(drawing.places / (n - 1))
-        traces += [
-            go.Scatter(
-                x=side * (0.5 + y / top),
-                y=x / (n - 1),
-                mode="lines",
-                line={"color": tint, "width": 1},
-                hoverinfo="skip",
-                showlegend=False,
-            )
-            for tint, x, y in drawing.branches()
-        ]
+        for tint, x, y in drawing.branches():
+            traces.append(stroke(side * (0.5 + y / top), x / (n - 1), tint, 1))
     _, a, b = np.intersect1d(left.tree.rows, right.tree.rows, return_indices=True)
     moves = left.labels[a] != right.labels[b]
-    for mask, name, line in (
+    joins = np.column_stack([levels[0][a], levels[1][b], np.full(len(a), np.nan)])
+    for mask, name, tint in (
         (~moves, "stays in its cluster", "rgba(140,140,140,0.3)"),
-        (moves, "changes cluster", "#D55E00"),
+        (moves, "changes cluster", VERMILION),
     ):
-        y = np.column_stack(
-            [levels[0][a[mask]], levels[1][b[mask]], np.full(mask.sum(), np.nan)]
-        ).ravel()
-        traces.append(
-            go.Scatter(
-                x=np.tile([-0.48, 0.48, np.nan], mask.sum()),
-                y=y,
-                mode="lines",
-                name=name,
-                line={"color": line, "width": 1},
-                hoverinfo="skip",
-            )
-        )
+        x = np.tile([-0.48, 0.48, np.nan], mask.sum())
+        traces.append(stroke(x, joins[mask].ravel(), tint, 1, name=name, hoverinfo="skip"))
     hidden = {"showgrid": False, "zeroline": False}
-    axes = {
-        "xaxis": hidden | {"tickvals": [-1, 1], "ticktext": plain_all(titles)},
-        "yaxis": hidden | {"showticklabels": False, "autorange": "reversed"},
-    }
-    return figure(traces, "Merge height, growing outwards", "Rows", 460, **axes)
+    across = hidden | {"tickvals": [-1, 1], "ticktext": plain_all(titles)}
+    down = hidden | {"showticklabels": False, "autorange": "reversed"}
+    return figure(traces, "Merge height, growing outwards", "Rows", 460, xaxis=across, yaxis=down)
 
 
 def _tint(cluster: int) -> str:

@@ -4,7 +4,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from gowerlab.charts.style import ORANGE, category_axis, figure
+from gowerlab.charts.style import (
+    ORANGE,
+    category_axis,
+    figure,
+    line_axis,
+)
 from gowerlab.errors import counted
 
 
@@ -19,12 +24,6 @@ def gap_pattern(patterns: pd.DataFrame, counts: np.ndarray) -> go.Figure:
         ygap=3,
         hoverinfo="skip",
     )
-    rows = category_axis(counted(count, "row") for count in counts) | {"autorange": "reversed"}
-    return figure(
-        [trace],
-        "Columns with gaps (orange: missing)",
-        "Pattern",
-        150 + 26 * len(counts),
-        xaxis=category_axis(patterns.columns),
-        yaxis=rows,
-    )
+    rows = line_axis(counted(count, "row") for count in counts)
+    title, columns = "Columns with gaps (orange: missing)", category_axis(patterns.columns)
+    return figure([trace], title, "Pattern", 150 + 26 * len(counts), xaxis=columns, yaxis=rows)

@@ -34,6 +34,17 @@ KIND_COLOURS = {
 }
 
 
+GUIDE = {"color": GREY, "dash": "dot", "width": 1.5}
+
+TOOLBAR = {
+    "displaylogo": False,
+    "toImageButtonOptions": {"format": "svg"},
+    "modeBarButtonsToRemove": ["lasso2d", "select2d", "sendChartToCloud"],
+}
+
+_LEGEND = {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0, "traceorder": "normal"}
+
+
 def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
@@ -55,13 +66,7 @@ def figure(
         "template": {"layout": {"colorway": PALETTE}},
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-        "legend": {
-            "orientation": "h",
-            "yanchor": "bottom",
-            "y": 1.02,
-            "x": 0,
-            "traceorder": "normal",
-        },
+        "legend": _LEGEND,
         "xaxis": {"title": {"text": plain(x)}, "automargin": True},
         "yaxis": {"title": {"text": plain(y)}, "automargin": True},
     }
@@ -70,7 +75,7 @@ def figure(
 
 def distance_colour(label: str) -> str:
     """A distance keeps its colour whichever others are beside it."""
-    labels = list(NAMED)
+    labels, label = list(NAMED), label.partition(", ")[0]  # a study adds its set of variables
     return colour(labels.index(label) if label in labels else zlib.crc32(label.encode()))
 
 
@@ -88,3 +93,23 @@ def category_axis(labels: Iterable[object]) -> dict[str, Any]:
         "showgrid": False,
         "zeroline": False,
     }
+
+
+def line_axis(labels: Iterable[object]) -> dict[str, Any]:
+    """A `category_axis` that reads from the top down."""
+    return category_axis(labels) | {"autorange": "reversed"}
+
+
+def colour_bar(title: object, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": short(title), "side": "right"}, "thickness": 12, **options}
+
+
+def points(x: Any, y: Any, marker: dict[str, Any], **options: Any) -> go.Scatter:
+    return go.Scatter(x=x, y=y, mode="markers", marker=marker, **options)
+
+
+def stroke(x: Any, y: Any, tint: str, width: float, **options: Any) -> go.Scatter:
+    """A line. Without a `name` it is part of a drawing, and has no legend or hover text."""
+    silent = {} if "name" in options else {"hoverinfo": "skip", "showlegend": False}
+    line = {"color": tint, "width": width}
+    return go.Scatter(x=x, y=y, mode="lines", line=line, **silent, **options)

@@ -1,7 +1,5 @@
 """Distances side by side."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,51 +7,31 @@ import plotly.graph_objects as go
 from gowerlab.charts.basic import histogram
 from gowerlab.charts.style import (
     GREEN,
-    GREY,
     ORANGE,
-    VERMILION,
-    colour,
+    colour_bar,
     distance_colour,
     figure,
     plain,
-    plain_all,
-    short,
+    stroke,
 )
-from gowerlab.variables.encoding import numbers
 
 
 def scale_on_histogram(values: np.ndarray, fitted: pd.Series, name: str) -> go.Figure:
     """The values, with bars above them as long as the scale and the window around the median."""
-    chart = histogram(values, name, "Rows", height=380).update_traces(
-        showlegend=False, marker_opacity=0.6
-    )
-    top, middle = chart.data[0].y.max(), fitted["median"]
-    start = np.clip(
-        middle - fitted["scale"] / 2, np.nanmin(values), np.nanmax(values) - fitted["scale"]
-    )
-    spans = [
-        (
-            "Scale: a difference this long counts as 1",
-            [start, start + fitted["scale"]],
-            1.16,
-            ORANGE,
-        ),
-        (
-            "Window: equal to the median",
-            [middle - fitted["window"], middle + fitted["window"]],
-            1.07,
-            GREEN,
-        ),
-    ]
-    for label, ends, level, tint in spans[: 2 if fitted["window"] else 1]:
-        chart.add_scatter(
-            x=ends,
-            y=[level * top] * 2,
-            mode="lines+markers",
-            name=label,
-            line={"color": tint, "width": 5},
-            marker={"symbol": "line-ns-open", "size": 12},
+    chart = histogram(values, name, "Rows", height=380)
+    chart.update_traces(showlegend=False, marker_opacity=0.6)
+    top, (middle, scale, window) = chart.data[0].y.max(), fitted[["median", "scale", "window"]]
+
+    def add_bar(label: str, start: float, length: float, level: float, tint: str) -> None:
+        bar = stroke([start, start + length], [level * top] * 2, tint, 5, name=label)
+        chart.add_trace(
+            bar.update(mode="lines+markers", marker_symbol="line-ns-open", marker_size=12)
         )
+
+    start = np.clip(middle - scale / 2, np.nanmin(values), np.nanmax(values) - scale)
+    add_bar("Scale: a difference this long counts as 1", start, scale, 1.16, ORANGE)
+    if window:
+        add_bar("Window: equal to the median", middle - window, 2 * window, 1.07, GREEN)
     return chart.update_layout(showlegend=True)
 
 
@@ -67,99 +45,11 @@ def density(first: np.ndarray, second: np.ndarray, x: str, y: str) -> go.Figure:
         z=np.log10(np.where(counts > 0, counts, np.nan)).T,
         customdata=counts.T,
         colorscale="Viridis",
-        colorbar={
-            "title": {"text": "Pairs"},
-            "tickvals": decades,
-            "ticktext": [f"{10**d:,}" for d in decades],
-            "thickness": 12,
-        },
+        colorbar=colour_bar("Pairs", tickvals=decades, ticktext=[f"{10**d:,}" for d in decades]),
         hovertemplate="%{x:.2f}, %{y:.2f}: %{customdata:,} pairs<extra></extra>",
         hoverongaps=False,
     )
     return figure([trace], f"Distance under {x}", f"Distance under {y}", 420)
-
-
-def point_map(
-    points: np.ndarray,
-    by: pd.Series,
-    numeric: bool,
-    names: Sequence[str],
-    chosen: int | None,
-    neighbours: np.ndarray,
-) -> go.Figure:
-    """Rows in two dimensions. Each point's custom data is its place among the rows."""
-    places, texts = np.arange(len(points)), np.array(plain_all(names))
-
-    def trace(mask: np.ndarray, name: str, **marker: object) -> go.Scatter:
-        return go.Scatter(
-            x=points[mask, 0],
-            y=points[mask, 1],
-            customdata=places[mask, None].tolist(),
-            text=texts[mask],
-            name=name,
-            mode="markers",
-            marker={"size": 7, "opacity": 0.8} | marker,
-            unselected_marker_opacity=0.6,
-            hovertemplate="%{text}",
-        )
-
-    rest = by.isna().to_numpy() if numeric else ~by.isin(by.value_counts().index[:9]).to_numpy()
-    if numeric:
-        bar = {
-            "title": {"text": short(by.name), "side": "right"},
-            "thickness": 10,
-            "showticklabels": by.dtype.kind != "M",
-        }
-        traces = [
-            trace(~rest, "", color=numbers(by)[~rest], colorscale="Viridis", colorbar=bar).update(
-                showlegend=False
-            )
-        ]
-    else:
-        labels = sorted(by[~rest].unique(), key=str)
-        traces = [
-            trace(by.isin([label]).to_numpy(), short(label), color=colour(at))
-            for at, label in enumerate(labels)
-        ]
-    if rest.any():
-        traces.append(
-            trace(rest, "missing" if by[rest].isna().all() else "other or missing", color=GREY)
-        )
-    if chosen is not None:
-        spokes = np.full((len(neighbours), 3, 2), np.nan)
-        spokes[:, 0], spokes[:, 1] = points[chosen], points[neighbours]
-        x, y = spokes.reshape(-1, 2).T
-        traces.append(
-            go.Scatter(
-                x=x,
-                y=y,
-                mode="lines",
-                line={"color": VERMILION, "width": 1.5},
-                hoverinfo="skip",
-                showlegend=False,
-            )
-        )
-        traces.append(
-            trace(
-                np.isin(places, neighbours),
-                "neighbours",
-                symbol="circle-open",
-                size=13,
-                color=VERMILION,
-                line_width=2,
-            )
-        )
-        traces.append(
-            trace(places == chosen, "chosen row", symbol="star", size=16, color=VERMILION)
-        )
-    return figure(
-        traces,
-        "First coordinate",
-        "Second coordinate",
-        380,
-        yaxis_scaleanchor="x",
-        clickmode="event+select",
-    )
 
 
 def ordered_matrix(square: np.ndarray, label: str, most: int = 300) -> go.Figure:
@@ -175,16 +65,11 @@ def ordered_matrix(square: np.ndarray, label: str, most: int = 300) -> go.Figure
         y=starts + 1,
         z=(sums / np.where(counts > 0, counts, np.nan)).astype(np.float32),
         colorscale="Viridis",
-        colorbar={"title": {"text": plain(label), "side": "right"}, "thickness": 12},
+        colorbar=colour_bar(label),
         hovertemplate="%{z:.3f}<extra></extra>",
     )
-    return figure(
-        [trace],
-        "Rows, in the order of their tree",
-        "The same rows",
-        440,
-        yaxis_autorange="reversed",
-    )
+    x, y = "Rows, in the order of their tree", "The same rows"
+    return figure([trace], x, y, 440, yaxis_autorange="reversed")
 
 
 def curve_panels(curves: pd.DataFrame, x: str) -> go.Figure:
@@ -192,43 +77,20 @@ def curve_panels(curves: pd.DataFrame, x: str) -> go.Figure:
     across = min(curves.shape[1], 5)
     rows = -(-curves.shape[1] // across)
     traces, layout, titles = [], {}, []
+    corner = {"x": 0, "y": 1, "yanchor": "bottom", "showarrow": False}
     for at, (label, curve) in enumerate(curves.items()):
         n, (row, column) = str(at + 1) if at else "", divmod(at, across)
-        line = {"color": distance_colour(label), "width": 2.5}
-        traces.append(
-            go.Scatter(
-                x=curve.index,
-                y=curve,
-                name=label,
-                line=line,
-                xaxis=f"x{n}",
-                yaxis=f"y{n}",
-                mode="lines",
-            )
-        )
-        layout[f"xaxis{n}"] = {
-            "nticks": 4,
-            "title": {"text": plain(x) if (row, column) == (rows - 1, across // 2) else ""},
-            "automargin": True,
-        }
+        axes = {"xaxis": f"x{n}", "yaxis": f"y{n}"}
+        traces.append(stroke(curve.index, curve, distance_colour(label), 2.5, name=label, **axes))
+        titled = (row, column) == (rows - 1, across // 2)
+        layout[f"xaxis{n}"] = {"nticks": 4, "title_text": plain(x) * titled, "automargin": True}
         layout[f"yaxis{n}"] = {
             "range": [-0.05, 1.05],
             "dtick": 0.5,
             "showticklabels": not column,
-            "title": {"text": "" if column else "Own distance"},
+            "title_text": "" if column else "Own distance",
         }
-        titles.append(
-            {
-                "text": label,
-                "xref": f"x{n} domain",
-                "yref": f"y{n} domain",
-                "x": 0,
-                "y": 1,
-                "yanchor": "bottom",
-                "showarrow": False,
-            }
-        )
+        titles.append({"text": label, "xref": f"x{n} domain", "yref": f"y{n} domain", **corner})
     grid = {"rows": rows, "columns": across, "pattern": "independent", "xgap": 0.1, "ygap": 0.38}
-    return figure(
-        traces, x, "", 60 + 165 * rows, grid=grid, annotations=titles, showlegend=False, **layout
-    )
+    height = 60 + 165 * rows
+    return figure(traces, x, "", height, grid=grid, annotations=titles, showlegend=False, **layout)

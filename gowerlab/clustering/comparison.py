@@ -19,16 +19,8 @@ from gowerlab.variables.checks import check_columns
 from gowerlab.variables.encoding import factorize
 from gowerlab.variables.types import Variables
 
-_AGREEMENT = [
-    "first",
-    "second",
-    "rows",
-    "n",
-    "rand",
-    "adjusted_rand",
-    "shuffled_rand",
-    "shuffled_adjusted_rand",
-]
+_INDICES = ["rand", "adjusted_rand"]
+_AGREEMENT = ["first", "second", "rows", "n", *_INDICES, *(f"shuffled_{i}" for i in _INDICES)]
 
 
 @dataclass(eq=False)
@@ -69,14 +61,10 @@ class ImputationComparison:
             tree.cut(self.k), self.labels[method].iloc[tree.rows].to_numpy(dtype=int), self.k
         )
 
-    def between(self, first: str, second: str, rows: str = "all") -> pd.Series | None:
-        a = self.agreement
-        found = a[
-            a["first"].isin([first, second])
-            & a["second"].isin([first, second])
-            & (a["rows"] == rows)
-        ]
-        return found.iloc[0] if len(found) else None
+    def audit(self) -> pd.DataFrame:
+        """Columns to hand over: each method's clusters, and their certainty where it has one."""
+        clusters = self.labels.drop(columns="truth", errors="ignore").add_prefix("cluster_")
+        return pd.concat([clusters, self.certainty.add_prefix("certainty_")], axis=1)
 
 
 def compare_imputations(
@@ -125,12 +113,8 @@ def compare_imputations(
         seed=seed,
         progress=part_of(progress, 0, 2),
     )
-    return cut_forest(
-        grow_forest(treatments, distance, linkage, shuffles, seed, part_of(progress, 1, 2)),
-        table,
-        k,
-        truth,
-    )
+    forest = grow_forest(treatments, distance, linkage, shuffles, seed, part_of(progress, 1, 2))
+    return cut_forest(forest, table, k, truth)
 
 
 def cut_forest(
@@ -163,9 +147,7 @@ def cut_forest(
 
     return ImputationComparison(
         int(k),
-        by_row(
-            {method: np.where(values > 0, values, np.nan) for method, values in labels.items()}
-        ).astype("Int64"),
+        by_row(labels).replace(0, np.nan).astype("Int64"),
         by_row(certainty),
         pd.DataFrame(agreement, columns=_AGREEMENT),
         pd.DataFrame(sizes, pd.RangeIndex(1, k + 1, name="cluster")),
@@ -194,12 +176,8 @@ def partitions(
     if not labels:
         raise GowerLabError(" ".join(failures.values()))
     reference = labels[forest.reference]
-    return (
-        {method: align(values, reference, k) for method, values in labels.items()},
-        certainty,
-        central,
-        failures,
-    )
+    aligned = {method: align(values, reference, k) for method, values in labels.items()}
+    return aligned, certainty, central, failures
 
 
 def _cut(forest: Forest, tree: Tree, k: int) -> np.ndarray:
@@ -211,9 +189,9 @@ def _cut(forest: Forest, tree: Tree, k: int) -> np.ndarray:
 
 def _row_sets(forest: Forest, *methods: str) -> dict[str, np.ndarray]:
     complete = forest.treatments.complete
-    return {"complete": complete} | (
-        {} if "complete_case" in methods else {"all": np.ones(len(complete), bool)}
-    )
+    if "complete_case" in methods:
+        return {"complete": complete}
+    return {"complete": complete, "all": np.ones(len(complete), bool)}
 
 
 def _shuffled_agreement(forest: Forest, method: str, k: int) -> dict[str, np.ndarray]:

@@ -67,11 +67,6 @@ def choice_grid(
         return float(np.mean(indices)) if indices else np.nan
 
     cells = pd.Series({cell: index(cell, references[0]) for cell in found}).unstack(sort=False)
-    return ChoiceGrid(
-        cells,
-        references[0],
-        mean_differing_in(0),
-        mean_differing_in(1),
-        "all" if shared.all() else "complete",
-        failures,
-    )
+    by_distance, by_method = mean_differing_in(0), mean_differing_in(1)
+    rows = "all" if shared.all() else "complete"
+    return ChoiceGrid(cells, references[0], by_distance, by_method, rows, failures)

@@ -49,9 +49,7 @@ def silhouette_widths(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def silhouettes(fitted: Fitted, tree: Tree) -> pd.DataFrame:
-    """By k from 2: the mean `silhouette`, the `largest` cluster's share, and whether it is
-    `lopsided`.
-    """
+    """By k from 2: the mean `silhouette`, the `largest` cluster's share, and if `lopsided`."""
     most = max(min(MOST_CLUSTERS, len(tree) - 1), 2)
     finest = tree.cut(most)
     sums, first = distance_sums(fitted, finest), np.unique(finest, return_index=True)[1]
@@ -60,9 +58,8 @@ def silhouettes(fitted: Fitted, tree: Tree) -> pd.DataFrame:
         labels = tree.cut(k)
         widths = silhouette_widths(sums @ np.eye(k)[labels[first] - 1], labels)
         rows[k] = widths.mean(), np.bincount(labels).max() / len(labels), is_lopsided(labels)
-    return pd.DataFrame.from_dict(
-        rows, "index", columns=["silhouette", "largest", "lopsided"]
-    ).rename_axis("k")
+    columns = ["silhouette", "largest", "lopsided"]
+    return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("k")
 
 
 def best_k(scores: pd.DataFrame) -> int:
@@ -94,12 +91,8 @@ def profiles(table: pd.DataFrame, variables: Variables, labels: np.ndarray) -> p
         low, median, high = (format(value, style) for value in values.quantile([0.25, 0.5, 0.75]))
         return f"{median} ({low} to {high})"
 
-    return pd.DataFrame(
-        {
-            int(c): {
-                name: describe(table[name][labels == c], isinstance(v, Numeric))
-                for name, v in variables.items()
-            }
-            for c in np.unique(labels[labels > 0])
-        }
-    )
+    def profile(rows: pd.DataFrame) -> dict[Any, str]:
+        return {name: describe(rows[name], isinstance(v, Numeric)) for name, v in variables.items()}
+
+    clusters = np.unique(labels[labels > 0]).tolist()
+    return pd.DataFrame({cluster: profile(table[labels == cluster]) for cluster in clusters})

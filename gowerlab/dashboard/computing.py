@@ -13,6 +13,7 @@ import streamlit as st
 
 from gowerlab.dashboard import show, workspace
 from gowerlab.datasets.dataset import Dataset
+from gowerlab.export.python_script import loading
 from gowerlab.export.recording import Call
 
 T = TypeVar("T")
@@ -28,9 +29,8 @@ def compute(label: str, function: Callable[..., T], /, *args: Any, **kwargs: Any
     key = (function, _key([args, kwargs], space.data))
     place = st.empty()
     if key not in space.results:
-        reports = (
-            not inspect.isbuiltin(function) and "progress" in inspect.signature(function).parameters
-        )
+        takes = {} if inspect.isbuiltin(function) else inspect.signature(function).parameters
+        reports = "progress" in takes
         with place.container(), st.spinner(label):
             result = function(*args, **kwargs, **({"progress": _progress_bar()} if reports else {}))
         # Holding the arguments keeps any that is known by its id from being replaced by another.
@@ -98,6 +98,16 @@ def written_as(code: str, value: T) -> T:
     return value
 
 
+def table_of(data: Dataset) -> pd.DataFrame:
+    """The loaded table, or a second file's, which the exported script then reads too."""
+    return data.table if data is workspace.current().data else written_as(code_of(data), data.table)
+
+
+def code_of(data: Dataset) -> str:
+    """What the exported script calls a dataset's table."""
+    return "table" if data is workspace.current().data else f"{loading(data)}.table"
+
+
 def _progress_bar() -> Callable[[float], None]:
     """A bar that appears only once the work has lasted long enough to notice."""
     place = st.empty()
@@ -128,9 +138,8 @@ def _key(value: Any, data: Dataset) -> Any:
     if isinstance(value, pd.DataFrame | pd.Series):
         return id(value)
     if hasattr(value, "get_params"):  # an estimator: unfitted by its settings, fitted by its id
-        return (
-            id(value) if hasattr(value, "rank_") else (type(value), _key(value.get_params(), data))
-        )
+        fitted = hasattr(value, "rank_")
+        return id(value) if fitted else (type(value), _key(value.get_params(), data))
     try:
         hash(value)
     except TypeError:  # an earlier result, which is the same object on every run

@@ -5,7 +5,7 @@ fits gives way to the default. To set a control from a button, update `choices` 
 Labels are Markdown: pass users' text through `show.literal`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -76,16 +76,23 @@ def seed(key: str) -> int:
     return number("Seed", key, 0, 2**31 - 1, 0, help="The same seed gives the same result.")
 
 
-def section(key: str, names: Sequence[str]) -> str:
-    """Which of a page's views to draw.
+def row(label: str, key: str, rows: int, default: int) -> int:
+    """A row's position. Pages count rows from 1."""
+    return number(label, key, 1, rows, min(default + 1, rows), width=170) - 1
+
+
+def section(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+    """Draw one of a page's views.
 
     Unlike tabs, the others cost nothing. A report takes each in turn.
     """
     if recording := workspace.current().recording:
-        recording.views = len(names)
-        show.heading(names[recording.view])
-        return names[recording.view]
-    return buttons("View", key, names, label_visibility="collapsed")
+        recording.views, name = len(views), list(views)[recording.view]
+        show.heading(name)
+    else:
+        name = buttons("View", key, list(views), label_visibility="collapsed")
+    with show.refusals():
+        views[name]()
 
 
 def button(label: str, action: Callable[..., Any], *args: Any, **kw: Any) -> None:
@@ -117,9 +124,7 @@ def _kept_number(key: str, least: N, most: N, default: N) -> N:
 
 
 def _bound(widget: Callable[..., Any], label: str, key: str, value: Any, **kw: Any) -> Any:
-    named = [
-        kw.get("format_func", str)(item) for item in (value if isinstance(value, list) else [value])
-    ]
+    named = map(kw.get("format_func", str), value if isinstance(value, list) else [value])
     if show.recorded("choice", f"{label}: {', '.join(named) or 'none'}".replace("`", "")):
         return value
 

@@ -9,20 +9,15 @@ from gowerlab.distances.catalogue import Distance
 from gowerlab.distances.gower import SCALES, Gower, KernelWindow, NeighbourWindow
 
 MOST = 30
+_HELP = "The paper's ten variants, fifteen measures for labels, two on dummies, and your own."
 
 
 def several(key: str, default: Sequence[str]) -> dict[str, Distance]:
     offered = workspace.current().distances
-    about = (
-        "The paper's ten variants, fifteen measures for labels alone, two baselines on dummies, and"
-        " your own."
+    labels = controls.several(
+        "Distances", key, [*offered], default, help=_HELP, max_selections=MOST
     )
-    return {
-        label: offered[label]
-        for label in controls.several(
-            "Distances", key, list(offered), default, help=about, max_selections=MOST
-        )
-    }
+    return {label: offered[label] for label in labels}
 
 
 def editor(key: str, chosen: dict[str, Distance]) -> None:
@@ -37,9 +32,8 @@ def editor(key: str, chosen: dict[str, Distance]) -> None:
         if kind == "kernel":
             window = KernelWindow(controls.number("c", "custom.c", 0.0, 100.0, 1.06, step=0.1))
         elif kind == "neighbours":
-            window = NeighbourWindow(
-                controls.number("k (0 for √n)", "custom.k", 0, 10**6, 0) or None
-            )
+            k = controls.number("k (0 for √n)", "custom.k", 0, 10**6, 0)
+            window = NeighbourWindow(k or None)
         limit = controls.optional(
             "Mismatch limit", "custom.limit", list(range(11)), "Not conditional"
         )
@@ -48,10 +42,9 @@ def editor(key: str, chosen: dict[str, Distance]) -> None:
         def add(activate: bool) -> None:
             if own.label not in space.distances:
                 space.custom.append(own)
-            controls.choose(
-                {key: list(dict.fromkeys([*chosen, own.label]))[-MOST:]}
-                | ({workspace.ACTIVE: own.label} if activate else {})
-            )
+            controls.choose({key: list(dict.fromkeys([*chosen, own.label]))[-MOST:]})
+            if activate:
+                controls.choose({workspace.ACTIVE: own.label})
 
         controls.button(f"Add {show.literal(own.label)}", add, False)
         controls.button("Add and make active", add, True)

@@ -13,7 +13,7 @@ from gowerlab.dashboard.computing import compute
 from gowerlab.dashboard.workspace import Upload
 from gowerlab.datasets.dataset import Dataset
 from gowerlab.datasets.options import ReadOptions
-from gowerlab.datasets.reading import SUFFIXES, read_bytes
+from gowerlab.datasets.reading import SUFFIXES
 from gowerlab.datasets.writing import FORMATS, SHEET_ROWS, formula_cells, write_dataset, write_table
 from gowerlab.errors import GowerLabError, counted, quote
 
@@ -44,13 +44,9 @@ def uploader(
 def read_companion(upload: Upload) -> Dataset:
     """A second file with the loaded one's columns, typed and coded as those are."""
     data = workspace.current().data
-    lasting = {
-        name: value
-        for name, value in data.options.given().items()
-        if name in ("missing", "not_applicable", "na_is_missing", "merge_case")
-    }
     texts = {name: "text" for name, column in data.table.items() if column.dtype == "str"}
-    other = read_bytes(upload.content, upload.name, ReadOptions(read_as=texts, **lasting))
+    options = ReadOptions(read_as=texts, **data.options.meanings())
+    other = upload.read(options)
     for decision in other.decisions:
         if decision.status == "open" and decision.column in data.table:
             raise GowerLabError(
@@ -64,42 +60,20 @@ def download(
     label: str, content: Callable[[], bytes | str] | bytes | str, name: str, **kw: Any
 ) -> None:
     if not workspace.current().recording:
-        st.download_button(
-            label,
-            content,
-            name,
-            on_click="ignore",
-            icon=":material/download:",
-            key=f"download.{name}",
-            **kw,
-        )
+        kw |= {"icon": ":material/download:", "key": f"download.{name}"}
+        st.download_button(label, content, name, on_click="ignore", **kw)
 
 
 def download_table(what: str, table: pd.DataFrame, name: str) -> None:
-    _each_format(
-        what,
-        lambda file_format: write_table(table, file_format),
-        name,
-        len(table),
-        formula_cells(table),
-    )
+    _each_format(what, partial(write_table, table), name, len(table), formula_cells(table))
 
 
 def download_dataset(what: str, data: Dataset, ending: str, **results: Any) -> None:
     """The user's own cells with results beside them; `results` are `write_dataset`'s."""
-    formulas = compute("Checking the cells", formula_cells, data.original)
-    stem = (
-        Path(data.name).stem
-        if data is not workspace.current().data
-        else workspace.current().sample or Path(data.name).stem
-    )
-    _each_format(
-        what,
-        lambda file_format: write_dataset(data, file_format, **results),
-        f"{stem}-{ending}",
-        len(data.table),
-        formulas,
-    )
+    space, formulas = workspace.current(), compute("Checking cells", formula_cells, data.original)
+    stem = space.sample if space.sample and data is space.data else Path(data.name).stem
+    write = partial(write_dataset, data, **results)
+    _each_format(what, write, f"{stem}-{ending}", len(data.table), formulas)
 
 
 def _each_format(
@@ -112,13 +86,8 @@ def _each_format(
         for file_format in FORMATS:
             too_long = file_format == "xlsx" and rows > SHEET_ROWS
             why = "A sheet cannot hold this many rows." if too_long else None
-            download(
-                _NAMES[file_format],
-                partial(write, file_format),
-                f"{name}.{file_format}",
-                disabled=too_long,
-                help=why,
-            )
+            content, file = partial(write, file_format), f"{name}.{file_format}"
+            download(_NAMES[file_format], content, file, disabled=too_long, help=why)
     if formulas:
         show.note(
             f"A spreadsheet would run {counted(formulas, 'text cell')} as a formula, so in the CSV"

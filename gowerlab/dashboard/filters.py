@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gowerlab.dashboard import controls, show
-from gowerlab.dashboard.computing import written_as
+from gowerlab.dashboard.computing import code_of, written_as
 from gowerlab.datasets.dataset import Dataset
 from gowerlab.datasets.tags import level_text
 from gowerlab.export.python_script import literal
@@ -15,35 +15,25 @@ from gowerlab.variables.types import Numeric
 MOST_LABELS = 200
 
 
-def row_filter(label: str, key: str, data: Dataset, table_code: str) -> np.ndarray | None:
+def row_filter(label: str, key: str, data: Dataset) -> np.ndarray | None:
     """A mask of the rows that pass, or None with no filter. A gap passes, and dates go by year."""
     table = data.table
     mask, conditions = np.ones(len(table), bool), []
     for name in controls.several(label, key, list(table), placeholder="Everyone"):
-        column, code = table[name], f"{table_code}[{literal(name)}]"
+        column, code = table[name], f"{code_of(data)}[{literal(name)}]"
+        title, own_key = show.literal(name), f"{key}.{name}"
         numeric = isinstance(data.type_of(name), Numeric)
         if numeric and column.dtype.kind == "M":
             column, code = column.dt.year, f"{code}.dt.year"
-        if (
-            numeric
-            and column.dtype.kind in "iuf"
-            and np.isfinite([column.min(), column.max()]).all()
-        ):
-            low, high = controls.interval(
-                show.literal(name), f"{key}.{name}", float(column.min()), float(column.max())
-            )
+        ends = [column.min(), column.max()] if numeric and column.dtype.kind in "iuf" else [np.nan]
+        if np.isfinite(ends).all():
+            low, high = controls.interval(title, own_key, *map(float, ends))
             mask &= ~((column < low) | (column > high)).to_numpy()
             conditions.append(f"~(({code} < {low!r}) | ({code} > {high!r}))")
         else:
-            labels = {
-                level_text(label): label for label in column.value_counts().index[:MOST_LABELS]
-            }
-            barred = [
-                labels[text]
-                for text in controls.several(
-                    f"Except where {show.literal(name)} is", f"{key}.{name}", list(labels)
-                )
-            ]
+            labels = {level_text(one): one for one in column.value_counts().index[:MOST_LABELS]}
+            picked = controls.several(f"Except where {title} is", own_key, list(labels))
+            barred = [labels[text] for text in picked]
             mask &= ~column.isin(barred).to_numpy()
             conditions.append(f"~{code}.isin({literal(barred)})")
     return written_as(" & ".join(conditions), mask) if conditions else None

@@ -7,7 +7,7 @@ import streamlit as st
 
 from gowerlab.dashboard import show, workspace
 from gowerlab.export.recording import Block, Recording
-from gowerlab.resources import APP_FOLDER
+from gowerlab.resources import APP_FOLDER, PAGES
 
 
 def rehearse(pages: Sequence[str]) -> Recording:
@@ -17,7 +17,7 @@ def rehearse(pages: Sequence[str]) -> Recording:
     try:
         with st.container(key="offstage"):
             for done, page in enumerate(pages):
-                bar.progress(done / len(pages), f"Running the {page} page")
+                bar.progress(done / len(pages), f"Running the {PAGES[page]} page")
                 space.recording = recording
                 recording.view, recording.views = 0, 1
                 seen: set[tuple[str, str]] = set()
@@ -41,6 +41,6 @@ def rehearse(pages: Sequence[str]) -> Recording:
 def _identity(block: Block) -> tuple[str, str]:
     if block.kind == "chart":
         return block.kind, block.content.to_json()
-    return block.kind, (
-        block.content[0].head(100).to_csv() if block.kind == "table" else str(block.content)
-    )
+    if block.kind == "table":
+        return block.kind, block.content[0].head(100).to_csv()
+    return block.kind, str(block.content)

@@ -10,7 +10,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from gowerlab.charts.style import TOOLBAR
 from gowerlab.dashboard import workspace
+from gowerlab.datasets.writing import free_name
 from gowerlab.errors import GowerLabError
 from gowerlab.export.recording import Block
 from gowerlab.findings.words import cell
@@ -103,17 +105,22 @@ def refusals() -> Iterator[None]:
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> None:
-    config = {
-        "displaylogo": False,
-        "toImageButtonOptions": {"format": "svg", "filename": key},
-        "modeBarButtonsToRemove": ["lasso2d", "select2d", "sendChartToCloud"],
-    }
+    config = TOOLBAR | {"toImageButtonOptions": {"format": "svg", "filename": key}}
     if not recorded("chart", figure):
         st.plotly_chart(figure, key=f"chart.{key}", config=config, **options)
 
 
-def table(frame: pd.DataFrame, formats: Mapping[str, str] | None = None, **options: Any) -> None:
-    """A table without its index. `formats` maps a column to "percent" or a printf format."""
+def table(
+    frame: pd.DataFrame,
+    formats: Mapping[str, str] | None = None,
+    index: str | None = None,
+    **options: Any,
+) -> None:
+    """`formats` maps a column to "percent" or a printf format. The index shows if given a title."""
+    if index is not None:
+        frame = frame.rename_axis(free_name(index, frame)).reset_index()
+    if "Note" in frame and frame["Note"].eq("").all():
+        frame = frame.drop(columns="Note")
     formats = {name: style for name, style in (formats or {}).items() if name in frame}
     if recorded("table", (frame, formats)):
         return

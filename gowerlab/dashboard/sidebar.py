@@ -30,9 +30,8 @@ def draw() -> None:
         help="Every page uses it. Make your own on the Variants page.",
     )
     show.note(describe(space.distance))
-    if isinstance(space.distance, Gower) and any(
-        isinstance(v, Ordinal) for v in data.variables.values()
-    ):
+    has_ordinal = any(isinstance(variable, Ordinal) for variable in data.variables.values())
+    if has_ordinal and isinstance(space.distance, Gower):
         rules = "Kaufman and Rousseeuw's rule (as in R's daisy), and Podani's two."
         controls.select(
             "Compare ordinal levels by",

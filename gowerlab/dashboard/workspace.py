@@ -19,14 +19,14 @@ from gowerlab.export.settings import Settings
 
 ACTIVE, ORDINAL_RULE = "distance.active", "distance.ordinal"
 
-# What a user says of a column's meaning holds for a corrected file; how it was saved may not.
-_LASTING_OPTIONS = ("sheet", "missing", "not_applicable", "merge_case", "na_is_missing")
-
 
 @dataclass
 class Upload:
     name: str
     content: bytes = field(repr=False)
+
+    def read(self, options: ReadOptions) -> Dataset:
+        return read_bytes(self.content, self.name, options)
 
 
 @dataclass
@@ -88,16 +88,12 @@ class Workspace:
         self._replace(load_sample(name), name, related=False)
 
     def open_file(self, upload: Upload, options: ReadOptions | None = None) -> None:
-        """Read a file.
-
-        One with mostly the same columns keeps the tags; a refusal changes nothing.
-        """
+        """A file with mostly the same columns keeps the tags. A refusal changes nothing."""
         try:
-            data = (
-                read_bytes(upload.content, upload.name, options or ReadOptions())
-                if options or self.sample
-                else self._read_like_last(upload)
-            )
+            if options or self.sample:
+                data = upload.read(options or ReadOptions())
+            else:
+                data = self._read_like_last(upload)
         except GowerLabError:
             self.refused = upload, options or ReadOptions()
             raise
@@ -105,9 +101,7 @@ class Workspace:
 
     def reread(self, options: ReadOptions) -> None:
         assert isinstance(self.source, Upload)
-        self._replace(
-            read_bytes(self.source.content, self.source.name, options), self.source, related=True
-        )
+        self._replace(self.source.read(options), self.source, related=True)
 
     def settings(self, changes_only: bool = False) -> Settings:
         tags = changed_tags(self.data, self.as_read) if changes_only else tags_of(self.data)
@@ -129,21 +123,16 @@ class Workspace:
             source, data = settings.sample, load_sample(settings.sample)
         elif isinstance(source, Upload):
             try:
-                data = read_bytes(source.content, source.name, settings.reading)
+                data = source.read(settings.reading)
             except GowerLabError as refusal:
                 misfits.append(f"Its reading options do not fit: {refusal}")
         if data.digest != settings.digest:
-            misfits.insert(
-                0,
-                f"The settings were saved with other data, {quote(settings.name)}, so results will"
-                " differ.",
-            )
+            said = f"The settings were saved with other data, {quote(settings.name)}"
+            misfits.insert(0, f"{said}, so results will differ.")
         self.donors = self.donors if settings.donors else None
         if settings.donors and not (self.donors and self.donors.name == settings.donors):
-            misfits.append(
-                f"The hot deck took its donors from {quote(settings.donors)}. Upload that file on"
-                " its page."
-            )
+            file = quote(settings.donors)
+            misfits.append(f"The hot deck took its donors from {file}. Upload it on that page.")
         self.as_read, self.source = data, source
         self.data, unfit = apply_tags(data, settings.tags)
         self.custom, self.choices = list(settings.custom), dict(settings.choices)
@@ -152,25 +141,16 @@ class Workspace:
         return misfits + unfit
 
     def _is_related(self, data: Dataset) -> bool:
-        return (
-            2 * len(data.table.columns.intersection(self.data.table.columns))
-            > self.data.table.shape[1]
-        )
+        own = self.data.table.columns
+        return 2 * len(own.intersection(data.table.columns)) > len(own)
 
     def _read_like_last(self, upload: Upload) -> Dataset:
-        lasting = {
-            name: value
-            for name, value in self.data.options.given().items()
-            if name in _LASTING_OPTIONS
-        }
-        fresh = read_bytes(upload.content, upload.name, ReadOptions())
-        if not any(
-            lasting.get("sheet") in d.choices for d in fresh.decisions if d.option == "sheet"
-        ):
-            lasting.pop("sheet", None)
-        alike = (
-            read_bytes(upload.content, upload.name, ReadOptions(**lasting)) if lasting else fresh
-        )
+        """What was said of the cells' meaning holds for a corrected file; its layout may not."""
+        fresh, last = upload.read(ReadOptions()), self.data.options
+        lasting = last.meanings()
+        if any(last.sheet in d.choices for d in fresh.decisions if d.option == "sheet"):
+            lasting["sheet"] = last.sheet
+        alike = upload.read(ReadOptions(**lasting)) if lasting else fresh
         return alike if self._is_related(alike) else fresh
 
     def _replace(self, data: Dataset, source: str | Upload, related: bool) -> None:
@@ -178,18 +158,11 @@ class Workspace:
         self.as_read, self.source, self.refused = data, source, None
         self.data, misfits = apply_tags(data, tags)
         if misfits:
-            self.messages.append(
-                (
-                    "warning",
-                    "Some of your tags no longer fit, and were reset. " + " ".join(misfits[:5]),
-                )
-            )
+            said = ["Some of your tags no longer fit, and were reset.", *misfits[:5]]
+            self.messages.append(("warning", " ".join(said)))
         if not related:
-            self.choices = {
-                key: value
-                for key, value in self.choices.items()
-                if key.startswith(("distance.", "data.view"))
-            }
+            general = "distance.", "data.view"
+            self.choices = {key: v for key, v in self.choices.items() if key.startswith(general)}
             self.donors = self.new_rows = None
             if not isinstance(self.distance, Gower):  # it might leave the new table's numbers out
                 del self.choices[ACTIVE]

@@ -75,6 +75,9 @@ class Dataset:
         """True where a value is missing and may be imputed."""
         return imputable(self.table, self.not_applicable)
 
+    def gap_counts(self) -> pd.Series:
+        return self.gaps().sum()
+
     def row_names(self, positions: Any) -> list[str]:
         """What pages call these rows: their number from 1, and the identifier if there is one."""
         positions = np.asarray(positions, dtype=int)

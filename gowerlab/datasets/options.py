@@ -96,6 +96,11 @@ class ReadOptions:
         value = given.get(column) if isinstance(given, Mapping) else given
         return default if value is None else value
 
+    def meanings(self) -> dict[str, Any]:
+        """The options on what cells mean. They hold for another file of the same survey."""
+        lasting = "missing", "not_applicable", "merge_case", "na_is_missing"
+        return {name: value for name, value in self.given().items() if name in lasting}
+
     def overriding(self, option: str, value: Any, column: str | None = None) -> "ReadOptions":
         if column is not None:
             given = getattr(self, option)

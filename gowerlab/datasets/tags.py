@@ -3,13 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from gowerlab.datasets.dataset import Dataset
 from gowerlab.errors import GowerLabError, check_choice, quote
 from gowerlab.variables.checks import resolve_variables, survey_weights
-from gowerlab.variables.encoding import encode, factorize, numbers
+from gowerlab.variables.encoding import encode, factorize
 from gowerlab.variables.scales import natural_order
 from gowerlab.variables.types import KINDS, Asymmetric, Numeric, Ordinal, Variable
 
@@ -148,41 +147,6 @@ def with_weights(data: Dataset, weights: pd.Series) -> Dataset:
         for name, variable in data.variables.items()
     }
     return replace(data, variables=variables)
-
-
-def profile(table: pd.DataFrame) -> pd.DataFrame:
-    """For each column, the counts of a small histogram and a few words on its values."""
-    rows = {}
-    for name in table:
-        column = table[name].dropna()
-        if column.dtype.kind in "iuf":
-            column = column[np.isfinite(column)]
-        if column.dtype.kind in "iufM" and column.iloc[:2000].nunique() > 12:
-            counts = np.histogram(numbers(column), 16)[0]
-            style = "%Y-%m-%d" if column.dtype.kind == "M" else ",.7g"
-            words = f"{column.min():{style}} to {column.max():{style}}"
-        else:
-            tally = column.value_counts()
-            tally = tally.sort_index() if column.dtype.kind in "iufM" else tally
-            counts = tally.to_numpy()[:16]
-            words = ", ".join(level_text(label) for label in tally.index[:6])
-            words += f", … ({len(tally):,} values)" if len(tally) > 6 else ""
-        rows[name] = {
-            "gaps": table[name].isna().sum(),
-            "counts": (counts / max(counts.max(initial=0), 1)).round(3).tolist(),
-            "values": words,
-        }
-    return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def gap_patterns(table: pd.DataFrame, most: int = 15) -> tuple[pd.DataFrame, np.ndarray]:
-    """The commonest combinations of gaps over the columns that have any, and their row counts."""
-    gaps = table.isna()
-    gaps = gaps.loc[:, gaps.any()]
-    patterns = pd.factorize(pd.util.hash_pandas_object(gaps, index=False))[0]
-    _, first, counts = np.unique(patterns, return_index=True, return_counts=True)
-    top = np.argsort(-counts, kind="stable")[:most]
-    return gaps.iloc[first[top]].reset_index(drop=True), counts[top]
 
 
 def likely_target(data: Dataset) -> Any:

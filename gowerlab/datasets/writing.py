@@ -95,36 +95,30 @@ def free_name(name: str, table: pd.DataFrame) -> str:
 def _as_values(data: Dataset) -> pd.DataFrame:
     """The original cells, with a text file's numbers and dates as such."""
     if not any(decision.option == "separator" for decision in data.decisions):
-        return data.original.apply(
-            lambda cells: (
-                cells.mask([isinstance(c, str) and not c for c in cells])
-                if cells.dtype == object
-                else cells
-            )
-        )
+        return data.original.apply(_without_blanks)
+    marks = {d.column: d.value for d in data.decisions if d.option == "decimal"}
     columns = {}
     for name, cells in data.original.items():
-        values = (
-            data.table[name]
-            if name in data.table
-            else pd.Series(whole_if_possible(read_numbers(cells.str.strip()).under(".")))
-        )
+        if (values := data.table.get(name)) is None:  # the row numbers
+            values = pd.Series(whole_if_possible(read_numbers(cells.str.strip()).under(".")))
         cells = cells.mask(cells == "")
         coded = values.isna() & cells.notna()
         if values.dtype == "str":
             values = cells
         elif coded.any():
-            mark = next(
-                (d.value for d in data.decisions if (d.column, d.option) == (name, "decimal")), "."
-            )
-            codes = pd.Series(
-                read_numbers(cells[coded].str.strip()).under(mark), cells.index[coded]
-            )
+            texts = cells[coded].str.strip()
+            codes = pd.Series(read_numbers(texts).under(marks.get(name, ".")), texts.index)
             if codes.hasnans or values.dtype.kind == "M":
                 values, codes = values.astype(object), codes.astype(object).fillna(cells[coded])
             values = values.mask(coded, codes)
         columns[name] = values
     return pd.DataFrame(columns)
+
+
+def _without_blanks(cells: pd.Series) -> pd.Series:
+    if cells.dtype != object:
+        return cells
+    return cells.mask([isinstance(cell, str) and not cell for cell in cells])
 
 
 def _one_type(column: pd.Series) -> pd.Series:
@@ -146,17 +140,16 @@ def _is_formula(column: pd.Series) -> np.ndarray:
     if column.dtype.kind != "O":
         return np.zeros(len(column), bool)
     texts = column.astype("str")
-    suspect = texts.str.match(_FORMULA_START).to_numpy(dtype=bool, na_value=False, copy=True)
-    suspect[suspect] = ~texts[suspect].str.fullmatch(_HARMLESS).to_numpy(dtype=bool)
+    # Two quick tests clear most words and numbers, on which a pattern would take seconds.
+    suspect = (texts < "A").to_numpy(dtype=bool, na_value=False, copy=True)
+    suspect[suspect] = ~texts[suspect].str.rstrip("0123456789.").isin(["", "-"]).to_numpy()
+    left = texts[suspect].str
+    suspect[suspect] = (left.match(_FORMULA_START) & ~left.fullmatch(_HARMLESS)).to_numpy()
     return suspect
 
 
 def _neutralised(column: pd.Series, decimal: str) -> pd.Series:
-    if (
-        column.dtype.kind == "f"
-        and (column.dropna().abs() < 2**53).all()
-        and (column.dropna() % 1 == 0).all()
-    ):
+    if column.dtype.kind == "f" and whole_if_possible(column.dropna().to_numpy()).dtype.kind == "i":
         return column.astype("Int64")
     if column.dtype == object:
         cells = [
@@ -165,9 +158,9 @@ def _neutralised(column: pd.Series, decimal: str) -> pd.Series:
         ]
         column = pd.Series(cells, column.index, dtype=object)
     formula = _is_formula(column)
-    return (
-        column.astype("str").mask(formula, "'" + column.astype("str")) if formula.any() else column
-    )
+    if not formula.any():
+        return column
+    return column.astype("str").mask(formula, "'" + column.astype("str"))
 
 
 def _xlsx(table: pd.DataFrame) -> bytes:
@@ -183,16 +176,13 @@ def _xlsx(table: pd.DataFrame) -> bytes:
         )
         for at, (name, column) in enumerate(table.items()):
             sheet.write_string(0, at, name, bold)
-            sheet.set_column(
-                at, at, min(max(len(name) + 2, 19 if column.dtype.kind == "M" else 11), 40)
-            )
+            width = max(len(name) + 2, 19 if column.dtype.kind == "M" else 11)
+            sheet.set_column(at, at, min(width, 40))
             known = np.flatnonzero(column.notna())
             for row, cell in zip((known + 1).tolist(), column.iloc[known].tolist(), strict=True):
                 if isinstance(cell, bool):
                     sheet.write_boolean(row, at, cell)
-                elif isinstance(cell, int | float | Decimal) and abs(float(cell)) < (
-                    10**15 if isinstance(cell, int) else np.inf
-                ):
+                elif _fits_as_number(cell):
                     sheet.write_number(row, at, _Exact(cell))
                 elif isinstance(cell, datetime.date) and cell.year > 1900:
                     timed = isinstance(cell, datetime.datetime) and cell.time() != datetime.time()
@@ -204,6 +194,13 @@ def _xlsx(table: pd.DataFrame) -> bytes:
                         f"A cell of {quote(name)} is too long for a sheet. Choose CSV or Parquet."
                     )
     return file.getvalue()
+
+
+def _fits_as_number(cell: Any) -> bool:
+    """A sheet has no infinity, and shows only 15 digits of a whole number."""
+    if isinstance(cell, int):
+        return abs(cell) < 10**15
+    return isinstance(cell, float | Decimal) and abs(float(cell)) < np.inf
 
 
 class _Exact(float):

@@ -8,6 +8,7 @@ import numpy as np
 from gowerlab.distances.kernels import ASYMMETRIC, MISMATCH, NEIGHBOUR_WINDOW, PODANI, TIE
 from gowerlab.distances.terms import Placed, Term, by_code, observed
 from gowerlab.errors import GowerLabError, check_choice, check_integer, check_number
+from gowerlab.parallel import kernel
 from gowerlab.variables.encoding import Encoded
 from gowerlab.variables.types import Asymmetric, Numeric, Ordinal, Variable
 
@@ -136,14 +137,22 @@ def spread(ordered: np.ndarray, scale: str) -> float:
 
 def _with_radius(ordered: np.ndarray, k: int, values: np.ndarray) -> Placed:
     """Each value with the distance to its (k+1)-th nearest among `ordered`."""
-    # The k + 1 nearest are consecutive: the run whose middle is next to the value.
-    low, high = ordered[:-k], ordered[k:]
-    order = np.argsort(values)  # a search for values in order stays in the cache
-    x, radius = values[order], np.empty(len(values))
-    after = np.searchsorted(low / 2 + high / 2, x)
-    runs = np.maximum(after - 1, 0), np.minimum(after, len(low) - 1)
-    radius[order] = np.minimum(*(np.maximum(x - low[run], high[run] - x) for run in runs))
-    return values, radius + TIE * (ordered[-1] - ordered[0])
+    radius = np.empty(len(values))
+    _fill_radius(ordered, k, np.array(values), np.argsort(values), radius)
+    return values, radius
+
+
+@kernel
+def _fill_radius(
+    ordered: np.ndarray, k: int, values: np.ndarray, order: np.ndarray, radius: np.ndarray
+) -> None:
+    """The k + 1 nearest are a run of `ordered`, which moves up as the value does."""
+    start, slack = 0, TIE * (ordered[-1] - ordered[0])
+    for row in order:
+        x = values[row]
+        while start + k + 1 < len(ordered) and ordered[start + k + 1] - x <= x - ordered[start]:
+            start += 1
+        radius[row] = max(x - ordered[start], ordered[start + k] - x) + slack
 
 
 def _as_ranks(ranks: np.ndarray, half_ties: np.ndarray | None, positions: np.ndarray) -> Placed:

@@ -58,8 +58,12 @@ def explain_pair(
     fitted = fit(table, variables, distance)
     for position in first, second:
         check_integer("A row's position", position, 0, len(table) - 1)
-    model, rows = among(fitted)
-    terms = pair_terms(model, rows, np.array([first]), rows, np.array([second]))
+    pair = np.array([first, second])
+    if fitted.model.screening:  # a row's mismatch limit depends on all the others
+        model, rows = among(fitted)
+    else:
+        (model, rows), pair = among(fitted, pair), np.arange(2)
+    terms = pair_terms(model, rows, pair[:1], rows, pair[1:])
     return explanation(fitted, terms, table, first, second)
 
 
@@ -76,7 +80,7 @@ def neighbours_of(
     model, rows = among(fitted)
     distances = rectangle(model._replace(excluded=EXCLUDED), take(rows, np.array([row])), rows)[0]
     distances[row] = np.nan
-    nearest = np.argsort(distances, kind="stable")[: min(k, np.isfinite(distances).sum())]
+    nearest = pd.Series(distances)[np.isfinite(distances)].nsmallest(k).index.to_numpy()
     terms = pair_terms(model, rows, np.full(len(nearest), row), rows, nearest)
     return pd.DataFrame(terms.part, nearest, list(fitted.variables))
 
@@ -89,20 +93,13 @@ def explanation(
         side: [table[name].iloc[at] for name in names]
         for side, at in (("first", first), ("second", second))
     }
-    own = terms.by_variable[0]
+    own, kinds = terms.by_variable[0], [variable.kind for variable in fitted.variables.values()]
     notes = [
-        _note(
-            values["first"][t],
-            values["second"][t],
-            own[t],
-            term.screens,
-            terms.excluded[0],
-            fitted.variables[names[t]].kind,
-        )
-        for t, term in enumerate(fitted.terms)
+        _note(x, y, own[t], fitted.terms[t].screens, terms.excluded[0], kinds[t])
+        for t, (x, y) in enumerate(zip(*values.values(), strict=True))
     ]
     columns = {
-        "type": [variable.kind for variable in fitted.variables.values()],
+        "type": kinds,
         **{side: np.array(cells, dtype=object) for side, cells in values.items()},
         "weight": [variable.weight for variable in fitted.variables.values()],
         "distance": own,
@@ -113,22 +110,17 @@ def explanation(
 
 
 def _note(x: Any, y: Any, own: float, screens: bool, excluded: bool, kind: str) -> str:
-    if pd.isna(x) or pd.isna(y):
-        return (
-            "skipped: a value is missing"
-            if np.isnan(own)
-            else "the donor lacks it: a full mismatch"
-        )
+    missing = pd.isna(x) or pd.isna(y)
+    if missing and np.isnan(own):
+        return "skipped: a value is missing"
+    if missing:
+        return "the donor lacks it: a full mismatch"
     if np.isnan(own):
         return "skipped: absent in both rows" if kind == "asymmetric" else "skipped: it is constant"
-    if excluded:
-        return (
-            "over the mismatch limit"
-            if screens and own
-            else ("not reached: too many mismatches" if not screens else "")
-        )
     if screens and own:
-        return "within the mismatch limit"
+        return f"{'over' if excluded else 'within'} the mismatch limit"
+    if excluded and not screens:
+        return "not reached: too many mismatches"
     return "inside the window" if kind == "numeric" and own == 0 and x != y else ""
 
 

@@ -41,10 +41,7 @@ def python_script(
     writer.names.pop(id(None), None)
     writer.names |= {key: code for key, (_, code) in recording.code.items()}
     lines = [
-        (
-            '"""Repeats an analysis from GowerLab. Rows are positions from 0; its pages count from'
-            ' 1."""'
-        ),
+        '"""An analysis from GowerLab. Rows are positions from 0; its pages count from 1."""',
         "",
         "import pandas as pd",
         "",
@@ -103,18 +100,13 @@ class _Writer:
         used: int = 0,
     ) -> str:
         """A call without the keyword arguments that are at their defaults."""
-        defaults = {
-            key: parameter.default
-            for key, parameter in inspect.signature(function).parameters.items()
-        }
+        defaults = {p.name: p.default for p in inspect.signature(function).parameters.values()}
         given = [self.code(value, 4) for value in args]
         for key, value in kwargs.items():
             default = defaults.get(key, inspect.Parameter.empty)
             plain = isinstance(value, str | int | float | list | None)
-            if (
-                not (plain and (value == default or (value == [] and default is None)))
-                or key == "seed"
-            ):
+            is_default = plain and (value == default or (value == [] and default is None))
+            if key == "seed" or not is_default:
                 given.append(f"{key}={self.code(value, 5 + len(key))}")
         return _bracketed(f"{name}(", given, ")", used)
 
@@ -122,30 +114,7 @@ class _Writer:
         if id(value) in self.names:
             return self.names[id(value)]
         if isinstance(value, Mapping):
-            if value and all(self.variables.get(name) == item for name, item in value.items()):
-                every = list(value) == list(self.variables)
-                return (
-                    "variables"
-                    if every
-                    else (
-                        f"{{name: variables[name] for name in {self.code(list(value), used + 36)}}}"
-                    )
-                )
-            if value and all(
-                isinstance(item, Distance) and NAMED.get(name) == item
-                for name, item in value.items()
-            ):
-                return (
-                    "gl.VARIANTS"
-                    if list(value) == list(gowerlab.VARIANTS)
-                    else self.code(list(value), used)
-                )
-            return _bracketed(
-                "{",
-                [f"{self.code(k)}: {self.code(v, 8 + len(str(k)))}" for k, v in value.items()],
-                "}",
-                used,
-            )
+            return self._mapping(value, used)
         if isinstance(value, list | tuple):
             return _bracketed("[", [self.code(item) for item in value], "]", used)
         if isinstance(value, Distance) and value == self.distance:
@@ -159,13 +128,21 @@ class _Writer:
             return f"pd.Timedelta({str(value)!r})"
         return repr(value.item() if isinstance(value, np.generic) else value)
 
+    def _mapping(self, value: Mapping[Any, Any], used: int) -> str:
+        names = list(value)
+        if names and all(self.variables.get(name) == item for name, item in value.items()):
+            if names == list(self.variables):
+                return "variables"
+            return f"{{name: variables[name] for name in {self.code(names, used + 36)}}}"
+        if names and all(isinstance(d, Distance) and NAMED.get(n) == d for n, d in value.items()):
+            return "gl.VARIANTS" if names == list(gowerlab.VARIANTS) else self.code(names, used)
+        items = [f"{self.code(k)}: {self.code(v, 8 + len(str(k)))}" for k, v in value.items()]
+        return _bracketed("{", items, "}", used)
+
 
 def _bracketed(opening: str, items: list[str], closing: str, used: int) -> str:
     line = opening + ", ".join(items) + closing
     if used + len(line) <= _WIDTH and "\n" not in line:
         return line
-    return (
-        opening
-        + "".join("\n    " + item.replace("\n", "\n    ") + "," for item in items)
-        + f"\n{closing}"
-    )
+    inside = "".join(f"\n{item}," for item in items).replace("\n", "\n    ")
+    return f"{opening}{inside}\n{closing}"

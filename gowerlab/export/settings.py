@@ -101,13 +101,5 @@ def _tag(role: str, **fields: Any) -> Tag:
 
 
 def _distance(window: dict[str, Any] | None, **fields: Any) -> Gower:
-    return Gower(
-        window=(
-            None
-            if window is None
-            else KernelWindow(**window)
-            if "c" in window
-            else NeighbourWindow(**window)
-        ),
-        **fields,
-    )
+    kind = KernelWindow if "c" in (window or ()) else NeighbourWindow
+    return Gower(window=None if window is None else kind(**window), **fields)

@@ -71,10 +71,8 @@ def larger_choice(grid: ChoiceGrid) -> list[str]:
         return ["It takes at least two distances and two treatments of the gaps to tell."]
     verdict = "The two choices matter about equally here."
     if abs(distances - methods) >= 0.05:
-        verdict = (
-            f"The {'distance' if distances < methods else 'treatment of the gaps'} matters more"
-            " here."
-        )
+        larger = "distance" if distances < methods else "treatment of the gaps"
+        verdict = f"The {larger} matters more here."
     return [
         verdict,
         (
@@ -86,11 +84,8 @@ def larger_choice(grid: ChoiceGrid) -> list[str]:
 
 def over_seeds(summary: pd.DataFrame) -> list[str]:
     last = summary[(summary["rate"] == summary["rate"].max()) & (summary["method"] != SHUFFLED)]
-    rows = (
-        last[last["rows"] == "all"]
-        .dropna(subset="adjusted_rand")
-        .sort_values("adjusted_rand", ascending=False)
-    )
+    rows = last[last["rows"] == "all"].dropna(subset="adjusted_rand")
+    rows = rows.sort_values("adjusted_rand", ascending=False)
     if rows.empty:
         return ["No imputing method gave a tree at the highest share deleted."]
     best = rows.iloc[0]
@@ -98,13 +93,9 @@ def over_seeds(summary: pd.DataFrame) -> list[str]:
         f"With {best['rate']:.0%} deleted, {quote(NAMES[best['method']])} recovers the clusters"
         f" best: a mean adjusted Rand index of {best['adjusted_rand']:.2f} on all rows."
     ]
-    close = rows.iloc[1:][
-        ~(
-            best["adjusted_rand"] - rows["adjusted_rand"].iloc[1:]
-            > best["adjusted_rand_margin"] + rows["adjusted_rand_margin"].iloc[1:]
-        )
-    ]
-    if len(close):
+    margins = best["adjusted_rand_margin"] + rows["adjusted_rand_margin"]
+    apart = best["adjusted_rand"] - rows["adjusted_rand"] > margins
+    if len(close := rows[~apart].iloc[1:]):
         said.append(f"Its interval overlaps that of {listing(NAMES[m] for m in close['method'])}.")
     if failed := last[last["rows"] == "complete"]["failed"].min():
         said.append(

@@ -5,7 +5,7 @@ import pandas as pd
 from gowerlab.distances.catalogue import Distance
 from gowerlab.distances.gower import Gower
 from gowerlab.errors import counted, listing, quote
-from gowerlab.findings.words import amount, cell
+from gowerlab.findings.words import amount, cell, sampled_pairs
 from gowerlab.studies.table2 import Table2
 from gowerlab.variables.encoding import is_time
 from gowerlab.variables.types import Numeric, Ordinal, Variables
@@ -35,6 +35,25 @@ def drivers(shares: pd.DataFrame) -> list[str]:
     return said
 
 
+def by_type(shares: pd.DataFrame) -> str:
+    totals = shares.groupby("type")[["share", "expected"]].sum().itertuples()
+    each = [f"{kind} {share:.0%} (expected {expected:.0%})" for kind, share, expected in totals]
+    return f"Shares by type: {'; '.join(each)}."
+
+
+def balanced(weights: pd.Series, rows: int) -> str:
+    """What `balance_weights` did."""
+    reached = weights.attrs["correlations"]
+    said = [
+        f"Balanced by the {weights.attrs['method']}: the correlations run from"
+        f" {min(reached.values()):.2f} to {max(reached.values()):.2f}.",
+        sampled_pairs(weights.attrs["pairs"], rows),
+    ]
+    if same := [name for name in weights.index if name not in reached]:
+        said.append(f"The weight of {listing(same)} is unchanged: it does not vary the distance.")
+    return " ".join(filter(None, said))
+
+
 def blind_spots(shares: pd.DataFrame, scales: pd.DataFrame) -> list[str]:
     """Constant columns, zero IQRs and undefined pairs, each named."""
     said = []
@@ -60,24 +79,16 @@ def blind_spots(shares: pd.DataFrame, scales: pd.DataFrame) -> list[str]:
 
 def balance(by_distance: pd.DataFrame, expected: pd.Series) -> list[str]:
     weights = expected.reindex(by_distance.index).fillna(0)
-    misplaced = (
-        by_distance.fillna(0).sub(weights / weights.sum(), axis=0).abs().sum() / 2
-    ).sort_values(kind="stable")
+    apart = by_distance.fillna(0).sub(weights / weights.sum(), axis=0).abs()
+    misplaced = (apart.sum() / 2).sort_values(kind="stable")
     said = [
-        (
-            f"{quote(misplaced.index[0])} restores the balance best: its shares are closest to the"
-            " weights."
-        ),
+        f"{quote(misplaced.index[0])} balances best: its shares are closest to the weights.",
         f"Moving {misplaced.iloc[0]:.0%} of the distance between variables would make them equal.",
     ]
-    others = [
-        label
-        for label in dict.fromkeys(["range", misplaced.index[-1]])
-        if label in misplaced.index[1:]
-    ]
-    return said + [
-        f"Under {quote(label)} it would take {misplaced[label]:.0%}." for label in others
-    ]
+    for label in dict.fromkeys(["range", misplaced.index[-1]]):
+        if label in misplaced.index[1:]:
+            said.append(f"Under {quote(label)} it would take {misplaced[label]:.0%}.")
+    return said
 
 
 def exchange(
@@ -86,12 +97,8 @@ def exchange(
     labels = [
         name for name, v in variables.items() if v.weight and not isinstance(v, Numeric | Ordinal)
     ]
-    if (
-        not isinstance(distance, Gower)
-        or distance.max_mismatches is not None
-        or not labels
-        or not scales["range"].any()
-    ):
+    is_mean = isinstance(distance, Gower) and distance.max_mismatches is None
+    if not (is_mean and labels and scales["range"].any()):
         return [
             "There is no exchange rate here: it takes a numeric and an unordered categorical"
             " variable, under a Gower distance that is not conditional."
@@ -104,25 +111,20 @@ def exchange(
             )
             continue
         size = max(row["exchange"] * variables[label].weight, row["window"])
-        gap = (
-            f"{amount(size)}{' days' if is_time(table[name]) else ''} of"
-            if size
-            else "any difference in"
-        )
+        unit = " days" * is_time(table[name])
+        gap = f"{amount(size)}{unit} of" if size else "any difference in"
         said.append(f"A different {quote(label)} counts as much as {gap} {quote(name)}.")
     return said
 
 
 def outliers(table: pd.DataFrame, scales: pd.DataFrame) -> list[str]:
-    stretch = (scales["range"] / scales["inner_range"])[scales["outliers"] > 0].sort_values(
-        ascending=False
-    )
+    stretch = (scales["range"] / scales["inner_range"])[scales["outliers"] > 0].nlargest(4)
     return [
         f"In {quote(name)}, {counted(scales['outliers'][name], 'outlier')} (the furthest is"
         f" {cell(table[name].iloc[scales['extreme'][name]])}, in row"
         f" {scales['extreme'][name] + 1:,}) stretch the range {factor:.1f} times, which shrinks"
         " every other difference under the range scale."
-        for name, factor in stretch.iloc[:4].items()
+        for name, factor in stretch.items()
     ] or ["No value lies more than 3 IQR beyond the quartiles, so no outlier stretches a range."]
 
 
@@ -153,17 +155,13 @@ def break_even(example: Table2) -> list[str]:
 def formula(example: Table2, others: int, age_weight: float, sex_weight: float) -> str:
     """LaTeX for the second-youngest person of the other sex, with the numbers filled in."""
     row = example.pairs[~example.pairs["same_sex"]].iloc[1]
-    own = (
-        rf"\min\left(1, \frac{{|{example.youngest:g} -"
-        rf" {row['age']:g}|}}{{{example.scale:g}}}\right)"
-    )
+    gap = rf"\frac{{|{example.youngest:g} - {row['age']:g}|}}{{{example.scale:g}}}"
+    own = rf"\min\left(1, {gap}\right)"
     own = own if row["age_distance"] and example.scale else f"{row['age_distance']:g}"
     if example.sex_alone in (0, 1) and sex_weight and age_weight:  # conditional: sex only screens
         return rf"d = {own if example.sex_alone == 0 else 1} = {row['distance']:.4f}"
-    top = rf"{sex_weight:g} \times 1 + {age_weight:g} \times {own}" + (
-        rf" + {others} \times 0" if others else ""
-    )
-    return (
-        rf"d = \frac{{{top}}}{{{sex_weight:g} + {age_weight:g}{f' + {others}' if others else ''}}}"
-        rf" = {row['distance']:.4f}"
-    )
+    top = rf"{sex_weight:g} \times 1 + {age_weight:g} \times {own}"
+    bottom = f"{sex_weight:g} + {age_weight:g}"
+    if others:
+        top, bottom = rf"{top} + {others} \times 0", f"{bottom} + {others}"
+    return rf"d = \frac{{{top}}}{{{bottom}}} = {row['distance']:.4f}"

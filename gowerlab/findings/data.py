@@ -3,10 +3,11 @@
 from collections import Counter
 
 from gowerlab.datasets.dataset import Dataset
+from gowerlab.datasets.tags import MOST_LEVELS, level_text
 from gowerlab.distances.catalogue import Distance, usable
 from gowerlab.distances.gower import Gower
 from gowerlab.errors import counted, listing, quote
-from gowerlab.variables.types import KINDS, Numeric, Ordinal, Variables
+from gowerlab.variables.types import KINDS, Asymmetric, Numeric, Ordinal, Variable, Variables
 
 
 def overview(data: Dataset) -> list[str]:
@@ -47,3 +48,11 @@ def caveats(variables: Variables, distance: Distance) -> list[str]:
                 " categorical variables, which blurs differences between groups."
             )
     return said
+
+
+def levels_in_words(variable: Variable, most: int = MOST_LEVELS) -> str:
+    """An ordinal variable's order, or an asymmetric one's “present” level."""
+    if isinstance(variable, Ordinal):
+        rest = ["…"] * (len(variable.levels) > most)
+        return " < ".join([*map(level_text, variable.levels[:most]), *rest])
+    return f"present: {level_text(variable.present)}" if isinstance(variable, Asymmetric) else ""

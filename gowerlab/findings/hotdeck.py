@@ -29,11 +29,8 @@ def outcome(result: HotDeck) -> list[str]:
         )
     if left:
         reasons = result.unfilled["reason"].value_counts()
-        said.append(
-            "Unfilled: "
-            + "; ".join(f"{count:,} because {reason}" for reason, count in reasons.items())
-            + "."
-        )
+        each = "; ".join(f"{count:,} because {reason}" for reason, count in reasons.items())
+        said.append(f"Unfilled: {each}.")
     if wider := int((matches["classes"] < len(result.deck.classes)).sum()):
         said.append(f"A wider class was needed for {counted(wider, 'recipient')}.")
     if not result.optimal:
@@ -45,11 +42,8 @@ def outcome(result: HotDeck) -> list[str]:
 
 def unlike(finding: dict[str, Any]) -> str:
     name, count = quote(finding["variable"]), counted(len(finding["rows"]), "recipient")
-    what = (
-        f"equal to {listing(finding['bound'])}"
-        if finding["side"] == "label"
-        else f"{finding['side']} {cell(finding['bound'])}"
-    )
+    side, bound = finding["side"], finding["bound"]
+    what = f"equal to {listing(bound)}" if side == "label" else f"{side} {cell(bound)}"
     return (
         f"No donor has {name} {what}, yet {count} with it got a value. Their gaps may mean “does"
         " not apply”."
@@ -66,15 +60,10 @@ def against_truth(imputed: pd.Series, true: pd.Series, variable: Variable) -> li
         ]
     x, y = numbers(imputed), numbers(true)
     rho = f"{np.corrcoef(x, y)[0, 1]:.2f}" if np.ptp(x) and np.ptp(y) else "undefined"
-    error = (
-        f"The imputed values are off by {amount(np.abs(x - y).mean())} on average."
-        if true.dtype.kind not in "mM"
-        else ""
-    )
-    return [
-        f"Imputed and true values have a correlation of {rho}, over {len(true):,} hidden values.",
-        error,
-    ]
+    said = [f"Imputed and true values have a correlation of {rho}, over {len(x):,} hidden values."]
+    if true.dtype.kind not in "mM":
+        said.append(f"The imputed values are off by {amount(np.abs(x - y).mean())} on average.")
+    return said
 
 
 def winner(result: DistanceComparison, criterion: str) -> list[str]:
@@ -104,3 +93,24 @@ def winner(result: DistanceComparison, criterion: str) -> list[str]:
         ),
         baseline,
     ]
+
+
+def subsampled(size: int, known: int, seed: int) -> str:
+    said = f"Each repeat draws {size:,} of the {known:,} rows that have the target (seed {seed})."
+    return said if size < known else ""
+
+
+def replication(result: DistanceComparison, published: pd.Series) -> list[str]:
+    gap, repeats = (
+        (result.summary["rho"] - published).abs().max(),
+        counted(result.repeats, "repeat"),
+    )
+    said = f"All ten correlations are within {gap:.4f} of D'Orazio's Table 3, after {repeats}."
+    return [said, *winner(result, "rho")[:2]]
+
+
+def worth_matching(suggested: list[Any], target: Any) -> list[str]:
+    if not suggested:
+        return ["No variable predicts the target."]
+    said = f"{listing(suggested)} would do for matching on {quote(target)}."
+    return [said, "A few good predictors usually match better than many."]

@@ -4,16 +4,16 @@ import pandas as pd
 
 from gowerlab.errors import counted, quote
 from gowerlab.findings.words import amount
+from gowerlab.regression.distance_based import DistanceRegressor
+from gowerlab.regression.effects import OUTSIDE
 from gowerlab.regression.validation import Validation
 
 
 def held_out(validation: Validation) -> list[str]:
     summary = validation.summary.sort_values("rmse")
     best, rest = summary.iloc[0], summary.iloc[1:]
-    errors = (
-        "Held-out root mean squared error:"
-        f" {', '.join(f'{amount(e)} for {quote(n)}' for n, e in summary['rmse'].iloc[:3].items())}."
-    )
+    each = [f"{amount(error)} for {quote(name)}" for name, error in summary["rmse"].items()]
+    errors = f"Held-out root mean squared error: {', '.join(each[:3])}."
     if best["r2"] <= 0:
         headline = f"No model predicts {quote(validation.observed.name)} better than its mean does."
     elif len(rest) and rest["behind"].iloc[0] <= rest["margin"].iloc[0]:
@@ -53,3 +53,41 @@ def simulation(summary: pd.DataFrame) -> list[str]:
             f" model's in {linear['power'].mean():.0%}."
         ),
     ]
+
+
+def axes(model: DistanceRegressor) -> list[str]:
+    values, used = model.eigenvalues_, counted(model.rank_, "axis", "axes")
+    held = values[: model.rank_].sum() / values[values > 0].sum()
+    said = [f"The model uses {used}, with {held:.0%} of the variability in the distances."]
+    if share := model.negative_share_:
+        said.append(f"Negative eigenvalues make up {share:.1%} of all by size, and are left out.")
+    else:
+        said.append("No eigenvalue is negative.")
+    return [*said, landmarks(model)]
+
+
+def landmarks(model: DistanceRegressor | None) -> str:
+    if model is None or len(model.landmarks_) == len(model.fitted_values_):
+        return ""
+    return (
+        f"The axes come from {len(model.landmarks_):,} landmark rows (seed {model.random_state}),"
+        " and every row is projected on them."
+    )
+
+
+def importance(rises: pd.DataFrame) -> list[str]:
+    """`rises` has the most important predictor first."""
+    return [
+        f"{quote(rises.index[0])} matters most to the {rises.columns[0].lower()} model.",
+        "Predictors that carry the same information hide each other's importance.",
+    ]
+
+
+def predictions(predicted: pd.DataFrame, what: str) -> list[str]:
+    if predicted.empty:
+        return ["Every row has the target.", "The download holds a prediction for each."]
+    said = [f"Predictions for {what}."]
+    if OUTSIDE in predicted:
+        outside = counted((predicted[OUTSIDE] != "").sum(), "row")
+        said.append(f"Outside the training range on some predictor: {outside}.")
+    return said

@@ -14,13 +14,8 @@ def agreement(
     if kept.empty:
         return ["Choose at least two distances to compare."]
     far, near = kept.index[0], kept.index[-1]
-    verdict = (
-        "hardly matters"
-        if kept[far] >= 0.9
-        else "matters somewhat"
-        if kept[far] >= 0.7
-        else "matters"
-    )
+    verdict = "matters somewhat" if kept[far] >= 0.7 else "matters"
+    verdict = "hardly matters" if kept[far] >= 0.9 else verdict
     said = [
         f"The choice {verdict} here: {quote(far)} keeps {kept[far]:.0%} of the {k} nearest"
         f" neighbours that {quote(reference)} finds."
@@ -76,3 +71,12 @@ def left_out(result: VariantComparison, variables: Variables) -> list[str]:
             f" {counted(max(undefined.values()), 'pair')}."
         )
     return said
+
+
+def landmarks(used: int, rows: int) -> str:
+    if used == rows:
+        return ""
+    return (
+        f"The {used:,} sampled rows are the points, and the landmarks that set the axes. All"
+        f" {rows:,} rows are projected on them, and the grey shade shows where they lie."
+    )

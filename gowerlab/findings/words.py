@@ -10,11 +10,9 @@ def amount(value: float) -> str:
     """Three significant digits, but never rounding whole units away or using an exponent."""
     if not np.isfinite(value):
         return "undefined" if np.isnan(value) else "infinite"
-    return (
-        f"{value:,.0f}"
-        if abs(value) >= 100
-        else np.format_float_positional(value, 3, fractional=False, trim="-")
-    )
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return np.format_float_positional(value, 3, fractional=False, trim="-")
 
 
 def cell(value: Any) -> str:
@@ -27,8 +25,19 @@ def cell(value: Any) -> str:
 
 def sampled(used: int, rows: int, seed: int = 0) -> str:
     """The sentence that stands beside a sampled result; empty if every row is used."""
-    return (
-        f"Based on a random sample of {used:,} of the {rows:,} rows (seed {seed})."
-        if used < rows
-        else ""
-    )
+    said = f"Based on a random sample of {used:,} of the {rows:,} rows (seed {seed})."
+    return said if used < rows else ""
+
+
+def sampled_pairs(used: int, rows: int) -> str:
+    fewer = used < rows * (rows - 1) // 2
+    return f"Based on a random sample of {used:,} pairs (seed 0)." if fewer else ""
+
+
+def first_of(shown: int, total: int, things: str) -> str:
+    return f"The first {shown:,} of {total:,} {things} are shown." if shown < total else ""
+
+
+def titled(name: str) -> str:
+    """One of our own column names, as a heading."""
+    return name.replace("_", " ").capitalize()

@@ -64,22 +64,17 @@ def assign_donors(
     sizes = np.diff(groups.starts)
     recipients = np.concatenate([pool.recipients for pool in pools])
     room = sizes * max_uses
-    group, distance, ties = (
-        np.full(len(recipients), -1),
-        np.full(len(recipients), np.nan),
-        np.zeros(len(recipients), int),
-    )
-    waiting, proven = np.ones(len(recipients), bool), True
+    n = len(recipients)
+    group, distance, ties = np.full(n, -1), np.full(n, np.nan), np.zeros(n, int)
+    waiting, proven = np.ones(n, bool), True
     while waiting.any():
         lists = _Lists(model, rows, pools, groups, waiting, room > 0, furthest)
-        edge, optimal = lists.solve(np.append(room, len(recipients)), rng, progress)
+        edge, optimal = lists.solve(np.append(room, n), rng, progress)
         proven &= optimal
         at = np.flatnonzero(waiting)
         real = lists.edges.group[edge] < len(sizes)
-        group[at[real]], distance[at[real]] = (
-            lists.edges.group[edge[real]],
-            lists.edges.cost[edge[real]],
-        )
+        group[at[real]] = lists.edges.group[edge[real]]
+        distance[at[real]] = lists.edges.cost[edge[real]]
         room = room - np.bincount(group[at[real]], minlength=len(sizes))
         waiting[at] = ~real & ~lists.complete
         ties[at[real]] = lists.ties(np.where(real, lists.edges.cost[edge], np.nan), sizes)[real]
@@ -137,15 +132,10 @@ class _Lists:
                 progress(1 - unproven.mean() ** 0.2)
             # Those who would soon prefer the stand-in grow too, which saves many rounds.
             paying = self.edges.cost[edge] + 1.5 * price[group]
-            short = unproven | (
-                ~self.complete
-                & (price[group] > 0)
-                & (paying >= self.edges.cost[self.edges.stop - 1])
-            )
-            if (
-                not unproven.any()
-                or len(self.edges.cost) + 2 * self.length[short].sum() > MOST_EDGES
-            ):
+            tempted = (price[group] > 0) & (paying >= self.edges.cost[self.edges.stop - 1])
+            short = unproven | (tempted & ~self.complete)
+            edges = len(self.edges.cost) + 2 * self.length[short].sum()
+            if not unproven.any() or edges > MOST_EDGES:
                 return edge, not unproven.any()
             self._lengthen(short)
 
@@ -170,10 +160,8 @@ class _Lists:
             own = first + np.flatnonzero(which[first : first + len(queries.limit)])
             for length in np.unique(self.length[own]):
                 some, k = own[self.length[own] == length], int(min(length, len(offered)))
-                cost, group = (
-                    np.full((len(some), k + 1), _UNFILLED),
-                    np.full((len(some), k + 1), self.stand_in),
-                )
+                cost = np.full((len(some), k + 1), _UNFILLED)
+                group = np.full(cost.shape, self.stand_in)
                 if index is not None:
                     cost[:, :k], places = list_nearest(model, take(queries, some - first), index, k)
                     group[:, :k] = offered[places]

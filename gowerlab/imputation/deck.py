@@ -69,19 +69,16 @@ def lay_out(
     check_table(table, least_rows=2 if donor_table is None else 1)
     source = table if donor_table is None else donor_table
     check_table(source, least_rows=1)
-    targets, classes = (
-        column_list(source, targets, "the targets"),
-        column_list(table, classes, "the classes"),
-    )
+    targets = column_list(source, targets, "the targets")
+    classes = column_list(table, classes, "the classes")
     if not targets:
         raise GowerLabError("Choose at least one target: a column whose gaps are to be filled.")
     if both := [name for name in targets if name in classes]:
         raise GowerLabError(f"{listing(both)} cannot be both a target and a class.")
     shared = table if donor_table is None else table[[name for name in table if name in source]]
     variables = resolve_variables(table if variables is not None else shared, variables)
-    lacks = imputable(table.reindex(columns=targets), not_applicable).to_numpy().T & row_mask(
-        recipients, table, "recipients"
-    )
+    gaps = imputable(table.reindex(columns=targets), not_applicable).to_numpy().T
+    lacks = gaps & row_mask(recipients, table, "recipients")
     has = source[targets].notna().to_numpy().T & row_mask(donors, source, "donors")
     # A target helps to match only if some recipient has it.
     known = table.reindex(columns=targets)[lacks.any(axis=0)].notna().any()
@@ -122,11 +119,8 @@ def lay_out(
 def row_mask(mask: Any, table: pd.DataFrame, name: str) -> np.ndarray:
     if mask is None:
         return np.ones(len(table), bool)
-    if (
-        isinstance(mask, pd.Series)
-        and len(mask) == len(table)
-        and not mask.index.equals(table.index)
-    ):
+    indexed = isinstance(mask, pd.Series) and len(mask) == len(table)
+    if indexed and not mask.index.equals(table.index):
         raise GowerLabError(
             f"{name} has another index than its table. Pass one that matches, or an array."
         )

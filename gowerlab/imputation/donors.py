@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gowerlab.distances.conditional import with_limits
-from gowerlab.distances.groups import Groups, collapse
-from gowerlab.distances.index import build
+from gowerlab.distances.groups import Groups
+from gowerlab.distances.index import Index, build
 from gowerlab.distances.kernels import Model, Rows, as_donors, take
 from gowerlab.distances.search import EXCLUDED, Request, draw_nearest
 from gowerlab.imputation.pools import Pool
@@ -57,24 +57,36 @@ def draw_donors(
     `groups` are the pool's identical donors, if they are known from another distance.
     """
     model, recipients, donors = pool_rows(model, rows, pool)
-    groups = collapse(donors.values) if groups is None else groups
-    chances = None if weights is None else weights[pool.donors]
-    mass = np.bincount(groups.of_row, chances).astype(float)
+    index = build(model, donors, groups, len(pool.recipients))
+    return draw_from(model, recipients, index, pool, lots, k, weights, furthest, progress)
+
+
+def draw_from(
+    model: Model,
+    recipients: Rows,
+    index: Index,
+    pool: Pool,
+    lots: Lots,
+    k: int = 1,
+    weights: np.ndarray | None = None,
+    furthest: float = np.inf,
+    progress: Progress = None,
+) -> Matches:
+    """`draw_donors` from a ready index of the pool's donors."""
+    chances = None if weights is None else weights[pool.donors[index.members]]
+    mass = np.diff(index.starts) if chances is None else np.add.reduceat(chances, index.starts[:-1])
     # A donor that fails the conditional step is no donor.
-    furthest = min(furthest, EXCLUDED / 2 if model.screening else sys.float_info.max)
-    request = Request(
-        min(k, len(pool.donors)), -1.0, float(furthest), lots.keys[pool.recipients], mass
-    )
-    found = draw_nearest(
-        model, recipients, build(model, donors, groups, len(pool.recipients)), request, progress
-    )
+    furthest = float(min(furthest, EXCLUDED / 2 if model.screening else sys.float_info.max))
+    keys, k = lots.keys[pool.recipients], min(k, len(pool.donors))
+    request = Request(k, -1.0, furthest, keys, mass.astype(float))
+    found = draw_nearest(model, recipients, index, request, progress)
     group = np.maximum(found.drawn_group, 0)
-    first, end = groups.starts[group], groups.starts[group + 1]
+    first, end = index.starts[group], index.starts[group + 1]
     within = lots.uniforms[pool.recipients] * mass[group]
     if chances is None:
         member = first + within.astype(np.intp)
     else:
-        running = np.append(0, np.cumsum(chances[groups.members]))
+        running = np.append(0, np.cumsum(chances))
         member = np.minimum(running.searchsorted(running[first] + within, side="right"), end) - 1
-    donor = np.where(found.drawn_group < 0, -1, pool.donors[groups.members[member]])
+    donor = np.where(found.drawn_group < 0, -1, pool.donors[index.members[member]])
     return Matches(pool.recipients, donor, found.drawn_distance, found.ties)

@@ -57,9 +57,7 @@ class HotDeck:
         return {name: (recipients[mask], donors[mask]) for name, mask in masks.items()}
 
     def audit(self) -> pd.DataFrame:
-        """Columns to hand over with the table: a flag per target, the donor's row from 1, the
-        distance.
-        """
+        """Columns to hand over: a flag per target, the donor's row from 1, and its distance."""
         by_row = self.matches.set_index("recipient").reindex(range(len(self.table)))
         flags = {
             f"{name}_imputed": column.to_numpy(dtype=int) for name, column in self.imputed.items()
@@ -161,11 +159,8 @@ def deal(
         chances = None if chances is None else np.pad(chances, (deck.first_donor, 0))
         for step, pool in enumerate(deck.pools):
             report = part_of(progress, step, len(deck.pools))
-            found.append(
-                draw_donors(
-                    model, deck.rows, pool, lots, int(k), chances, furthest, progress=report
-                )
-            )
+            rules = int(k), chances, furthest
+            found.append(draw_donors(model, deck.rows, pool, lots, *rules, progress=report))
             if report:
                 report(1.0)
     elif deck.pools:
@@ -176,20 +171,14 @@ def deal(
             model, deck.rows, deck.pools, kinds, max_uses, furthest, rng, progress
         )
         found.append(assigned)
-    matches = pd.DataFrame(
-        dict(zip(Matches._fields, map(np.concatenate, zip(*found, strict=True)), strict=True))
-    )
-    matches["classes"] = np.repeat(
-        [pool.classes for pool in deck.pools], [len(pool.recipients) for pool in deck.pools]
-    ).astype(int)
+    matches = pd.DataFrame(Matches(*map(np.concatenate, zip(*found, strict=True)))._asdict())
+    sizes = [len(pool.recipients) for pool in deck.pools]
+    matches["classes"] = np.repeat([pool.classes for pool in deck.pools], sizes).astype(int)
     matches = matches.sort_values("recipient")
-    unfilled = _unfilled(
-        deck, matches["recipient"][matches["donor"] < 0].to_numpy(), max_distance, max_uses
-    )
+    unmatched = matches["recipient"][matches["donor"] < 0].to_numpy()
+    unfilled = _unfilled(deck, unmatched, max_distance, max_uses)
     matches = matches[matches["donor"] >= 0].reset_index(drop=True)
-    completed, imputed = _fill(
-        table, deck, matches["recipient"].to_numpy(), matches["donor"].to_numpy()
-    )
+    completed, imputed = _fill(table, deck, *matches[["recipient", "donor"]].to_numpy().T)
     matches["donor"] -= deck.first_donor
     return HotDeck(completed, matches, unfilled, imputed, bool(optimal), seed, deck)
 

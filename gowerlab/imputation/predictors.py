@@ -47,18 +47,14 @@ def rank_predictors(
         scores[name] = [np.nan, has.sum()]
         if has.sum() > 2:
             x = _columns(values[has], variable)
-            scores[name][0] = _adjusted_r2(
-                x.T @ x, x.T @ (y if has.all() else _columns(outcome[has], kind)), has.sum()
-            )
+            own = y if has.all() else _columns(outcome[has], kind)
+            scores[name][0] = _adjusted_r2(x.T @ x, x.T @ own, has.sum())
             designs[name] = np.zeros((len(y), x.shape[1]))  # a gap takes the mean
             designs[name][has] = x
-    ranking = pd.DataFrame.from_dict(scores, "index", columns=["adjusted_r2", "n"]).sort_values(
-        "adjusted_r2", ascending=False
-    )
+    ranking = pd.DataFrame.from_dict(scores, "index", columns=["adjusted_r2", "n"])
+    ranking = ranking.sort_values("adjusted_r2", ascending=False).rename_axis("variable")
     best = {name: designs[name] for name in ranking.index[:30] if name in designs}
-    return ranking.assign(
-        suggested=ranking.index.isin(_forward(best, y, len(designs)))
-    ).rename_axis("variable")
+    return ranking.assign(suggested=ranking.index.isin(_forward(best, y, len(designs))))
 
 
 def _columns(values: np.ndarray, variable: Variable) -> np.ndarray:
@@ -90,9 +86,8 @@ def _forward(designs: dict[Any, np.ndarray], y: np.ndarray, candidates: int) -> 
         )
         scores[chosen] = -np.inf
         # The best of many useless variables gains about this much by chance.
-        if scores.max() < reached + max(
-            LEAST_GAIN, (1 - reached) * 2 * np.log(candidates + 1) / len(y)
-        ):
+        by_chance = (1 - reached) * 2 * np.log(candidates + 1) / len(y)
+        if scores.max() < reached + max(LEAST_GAIN, by_chance):
             break
         chosen.append(int(scores.argmax()))
         reached = scores.max()

@@ -48,7 +48,7 @@ class DistanceRegressor(RegressorMixin, BaseEstimator):
         permutations: How many shuffles of the target the p-value rests on.
 
     Attributes:
-        rank_, r2_, adj_r2_, aic_, bic_, gcv_, loocv_: Of the chosen fit.
+        rank_, r2_, adj_r2_, aic_, bic_, mse_, gcv_, loocv_: Of the chosen fit.
         path_: The same for every rank that was tried.
         fitted_values_: Equal to `predict` on the training rows.
         landmarks_: The positions of the rows that define the axes.

@@ -31,7 +31,7 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
     predictor out.
 
     Attributes:
-        rank_, r2_, adj_r2_, aic_, bic_, gcv_, fitted_values_: As in `DistanceRegressor`.
+        rank_, r2_, adj_r2_, aic_, bic_, mse_, gcv_, fitted_values_: As in `DistanceRegressor`.
         coefficients_: By term, the `estimate`, its 95% percentile interval from `low` to `high`,
             and the `resamples` that could estimate it; one that loses a category cannot.
         p_value_: For no relationship, from targets resampled apart from their rows. This and
@@ -79,9 +79,8 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
         self.intercept_ = float(self._target.mean() - self._mean @ self.coef_)
         self.fitted_values_ = self._target.mean() + self._basis @ along
         rss = ((self._target - self.fitted_values_) ** 2).sum()
-        for name, value in criteria(
-            rss, centred @ centred, np.array(self.rank_), len(table)
-        ).items():
+        measures = criteria(rss, centred @ centred, np.array(self.rank_), len(table))
+        for name, value in measures.items():
             setattr(self, f"{name}_", float(value))
         return self
 
@@ -134,12 +133,8 @@ class BootstrapRegressor(RegressorMixin, BaseEstimator):
 
     def _design(self, table: pd.DataFrame) -> np.ndarray:
         check_columns(table, self.variables_, "the predictors")
-        return np.hstack(
-            [
-                np.empty((len(table), 0)),
-                *(coding.columns(table[coding.name]) for coding in self._codings),
-            ]
-        )
+        columns = (coding.columns(table[coding.name]) for coding in self._codings)
+        return np.hstack([np.empty((len(table), 0)), *columns])
 
 
 class _Coding:
@@ -154,11 +149,10 @@ class _Coding:
         else:
             encode(column, variable)
             seen = factorize(column)[1]
-            self.labels = (
-                [v for v in variable.levels if v in seen]
-                if isinstance(variable, Ordinal)
-                else natural_order(seen)
-            )
+            if isinstance(variable, Ordinal):
+                self.labels = [level for level in variable.levels if level in seen]
+            else:
+                self.labels = natural_order(seen)
             self.terms = [f"{self.name}: {label}" for label in self.labels[1:]]
         self.terms += [f"{self.name}: (missing)"] if self.has_gaps else []
 

@@ -24,6 +24,7 @@ def criteria(rss: np.ndarray, total: float, rank: np.ndarray, n: int) -> dict[st
             "adj_r2": np.where(rank < n - 1, 1 - rss / total * (n - 1) / (n - rank - 1), np.nan),
             "aic": deviance + 2 * (rank + 1),
             "bic": deviance + np.log(n) * (rank + 1),
+            "mse": rss / n,
             "gcv": rss / n / (1 - (rank + 1) / n) ** 2,
         }
 
@@ -41,10 +42,8 @@ class NestedFits:
     def path(self) -> pd.DataFrame:
         """Every criterion, by rank."""
         measures = self._measures(self.target[None])
-        return pd.DataFrame(
-            {name: values[0] for name, values in measures.items()},
-            pd.RangeIndex(1, len(self.basis) + 1, name="rank"),
-        )
+        ranks = pd.RangeIndex(1, len(self.basis) + 1, name="rank")
+        return pd.DataFrame({name: values[0] for name, values in measures.items()}, ranks)
 
     def p_value(self, criterion: str | None, permutations: int, seed: int) -> float:
         """The share of shuffled targets that score as well, each at its own best rank.

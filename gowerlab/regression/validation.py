@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,13 @@ from scipy.special import stdtrit
 from sklearn.base import clone
 
 from gowerlab.distances.sampling import generator, sample_rows
-from gowerlab.distances.scales import in_units
 from gowerlab.errors import GowerLabError, check_integer, counted, quote
-from gowerlab.parallel import Progress
+from gowerlab.parallel import Progress, each_of, one_blas_thread, part_of
 from gowerlab.regression.target import target_values
 from gowerlab.variables.checks import check_columns, check_table
-from gowerlab.variables.types import Numeric, Ordinal, Variable
 
 LEAST_ROWS = 8
+_FOLD_WORK = 1e7  # always worth a thread
 
 
 @dataclass(eq=False)
@@ -75,23 +75,26 @@ def cross_validate(
         )
     positions = known[sample_rows(len(known), sample, seed)]
     check_integer("folds", folds, 2, len(positions))
-    rows, y = (
-        table.drop(columns=[target]).iloc[positions],
-        pd.Series(values[positions], positions, name=target),
-    )
+    rows = table.drop(columns=[target]).iloc[positions]
+    y = pd.Series(values[positions], positions, name=target)
     fold = generator(seed, 11).permutation(len(rows)) % folds
+
+    def hold_out(model: Any, at: int) -> tuple[Any, np.ndarray]:
+        fitted = clone(model).fit(rows[fold != at], y[fold != at])
+        return fitted, fitted.predict(rows[fold == at])
+
     predictions, fits, failures = {}, {}, {}
     for step, (name, model) in enumerate(models.items()):
-        predicted, fitted = np.empty(len(rows)), []
+        report = part_of(progress, step, len(models))
         try:
-            for at in range(folds):
-                fitted.append(clone(model).fit(rows[fold != at], y[fold != at]))
-                predicted[fold == at] = fitted[-1].predict(rows[fold == at])
-                if progress:
-                    progress((step + (at + 1) / folds) / len(models))
-            predictions[name], fits[name] = predicted, fitted
+            with one_blas_thread():
+                done = each_of(partial(hold_out, model), range(folds), _FOLD_WORK, report)
         except GowerLabError as refusal:
             failures[name] = str(refusal)
+            continue
+        predictions[name], fits[name] = np.empty(len(rows)), [fitted for fitted, _ in done]
+        for at, (_, predicted) in enumerate(done):
+            predictions[name][fold == at] = predicted
     if not predictions:
         raise GowerLabError(next(iter(failures.values()), "Give at least one model."))
     held_out = pd.DataFrame(predictions, positions)
@@ -106,78 +109,3 @@ def cross_validate(
         }
     )
     return Validation(summary, held_out, y, len(table) - len(known), failures, rows, fold, fits)
-
-
-def permutation_importance(
-    validation: Validation, repeats: int = 3, seed: int = 0, progress: Progress = None
-) -> pd.DataFrame:
-    """By predictor and model, how much the held-out RMSE rises when the predictor is shuffled."""
-    rows, y = validation.rows, validation.observed.to_numpy()
-    names = list(
-        dict.fromkeys(name for fits in validation.fits.values() for name in fits[0].variables_)
-    )
-    rng, tiled = generator(seed, 12), np.tile(np.arange(len(rows)), repeats)
-    rises = {}
-    for step, name in enumerate(names):
-        order = np.concatenate([rng.permutation(len(rows)) for _ in range(repeats)])
-        shuffled = rows[names].iloc[tiled]
-        shuffled[name] = rows[name].array.take(order)
-        held = [validation.fold[tiled] == at for at in range(validation.fold.max() + 1)]
-        rises[name] = {
-            model: np.sqrt(
-                sum(
-                    ((fit.predict(shuffled[own]) - y[tiled][own]) ** 2).sum()
-                    for fit, own in zip(fits, held, strict=True)
-                )
-                / len(tiled)
-            )
-            for model, fits in validation.fits.items()
-        }
-        if progress:
-            progress((step + 1) / len(names))
-    return pd.DataFrame.from_dict(rises, "index") - validation.summary["rmse"]
-
-
-def effect_curve(
-    models: Mapping[str, Any], rows: pd.DataFrame, name: Any, variable: Variable, points: int = 25
-) -> pd.DataFrame:
-    """Partial dependence: each model's mean prediction for `rows` with one predictor set to each
-    value.
-    """
-    column = rows[name].dropna()
-    if isinstance(variable, Numeric):
-        order = np.argsort(in_units(column))
-        grid = column.iloc[
-            order[np.linspace(0, len(column) - 1, points).astype(int)] if len(column) else []
-        ].drop_duplicates()
-    else:
-        grid = column[column.isin(column.value_counts().index[:points])].drop_duplicates()
-        key = variable.levels.index if isinstance(variable, Ordinal) else str
-        grid = grid.iloc[np.argsort([key(label) for label in grid])]
-    varied = rows.iloc[np.tile(np.arange(len(rows)), len(grid))]
-    varied[name] = grid.array.repeat(len(rows))
-    return pd.DataFrame(
-        {
-            label: model.predict(varied).reshape(len(grid), len(rows)).mean(axis=1)
-            for label, model in models.items()
-        },
-        pd.Index(grid),
-    )
-
-
-def predict_rows(models: Mapping[str, Any], table: pd.DataFrame) -> pd.DataFrame:
-    """Each model's predictions, and the predictors on which a row is outside the training range."""
-    columns = {
-        f"predicted_{name.lower().replace('-', '_')}": model.predict(table)
-        for name, model in models.items()
-    }
-    for model in models.values():
-        if hasattr(model, "outside_range"):
-            flags = model.outside_range(table)
-            names = np.full(len(table), "", dtype=object)
-            rows = np.flatnonzero(flags.any(axis=1))
-            names[rows] = [
-                ", ".join(map(str, flags.columns[row])) for row in flags.to_numpy()[rows]
-            ]
-            columns["outside_training_range"] = pd.array(names, dtype="str")
-    return pd.DataFrame(columns, table.index)

@@ -88,12 +88,9 @@ def _repeat(
             for method in [*methods, SHUFFLED]:
                 if method == "complete_case" and rows == "all":
                     continue
-                works = method in labels and mask.sum() > k
-                indices = (
-                    rand_indices(labels[ORIGINAL][mask], labels[method][mask])
-                    if works
-                    else (np.nan, np.nan)
-                )
+                indices = np.nan, np.nan
+                if method in labels and mask.sum() > k:
+                    indices = rand_indices(labels[ORIGINAL][mask], labels[method][mask])
                 records.append([rate, rows, method, mask.sum(), *indices])
     return records
 
@@ -107,9 +104,7 @@ def _summarise(repeats: list[list[list[Any]]]) -> pd.DataFrame:
     summary = cells.mean()
     for index in _INDICES:
         seeds = cells[index].count()
-        summary[f"{index}_margin"] = (stdtrit(seeds - 1, 0.975) * cells[index].sem()).where(
-            seeds >= LEAST_SEEDS
-        )
-    return summary.assign(
-        failed=1 - cells["rand"].count() / len(repeats), repeats=len(repeats)
-    ).reset_index()
+        margin = stdtrit(seeds - 1, 0.975) * cells[index].sem()
+        summary[f"{index}_margin"] = margin.where(seeds >= LEAST_SEEDS)
+    failed = 1 - cells["rand"].count() / len(repeats)
+    return summary.assign(failed=failed, repeats=len(repeats)).reset_index()

@@ -70,9 +70,8 @@ def haron(
 
 
 def _repeat(cells: list[tuple[str, str, int]], seed: int, number: int) -> np.ndarray:
-    from gowerlab.regression.distance_based import (
-        DistanceRegressor,
-    )  # scikit-learn is slow to import
+    # scikit-learn is slow to import
+    from gowerlab.regression.distance_based import DistanceRegressor
     from gowerlab.regression.linear import BootstrapRegressor
 
     scores = np.empty((len(cells), len(MODELS), len(_MEASURES)))
@@ -99,11 +98,8 @@ def _simulate(
 ) -> tuple[pd.DataFrame, pd.Series]:
     y, columns = rng.gamma(1.0, 1.0, n), {}
     for at, letter in enumerate(letters):
-        x = (
-            rng.standard_normal(n)
-            if letter == "c"
-            else rng.integers(2 if letter == "b" else 3, size=n)
-        )
+        levels = 2 if letter == "b" else 3
+        x = rng.standard_normal(n) if letter == "c" else rng.integers(levels, size=n)
         columns[f"x{at}"] = x
         if relationship != "none":
             y += x**2 if relationship == "curved" and letter == "c" else x

@@ -11,6 +11,7 @@ from gowerlab.datasets.delimited import SEPARATOR_NAMES
 from gowerlab.datasets.options import CHOICES, ENCODINGS, Decision, ReadOptions
 from gowerlab.datasets.reading import DELIMITED
 from gowerlab.errors import quote
+from gowerlab.findings.words import titled
 
 _NAMES: dict[str, dict[Any, str]] = {
     "separator": SEPARATOR_NAMES,
@@ -25,6 +26,14 @@ _NAMES: dict[str, dict[Any, str]] = {
     "keep_row_numbers": {True: "Keep it", False: "Leave it out"},
 }
 
+_CODES = {
+    "missing": "codes that mean “missing”, such as -99.",
+    "not_applicable": "codes that mean “not applicable”. These gaps are never imputed.",
+}
+
+IN_PLAIN_VIEW = 5
+MOST_LISTED = 100
+
 Override = Callable[[str, Any, str | None], None]
 
 
@@ -38,50 +47,60 @@ def override(option: str, value: Any, column: str | None) -> None:
         space.edition += 1
 
 
-def listed(decisions: Sequence[Decision], place: str, apply: Override = override) -> None:
+def doubts() -> None:
+    """A question leaves its column unused until it is answered, so questions come first."""
+    every = [d for d in workspace.current().data.decisions if d.option or not d.column]
+    found = [d for status in ("open", "check") for d in every if d.status == status]
+    if found:
+        with st.container(border=True):
+            show.label("Please check how the file was read")
+            _listed(found[:IN_PLAIN_VIEW], "doubt")
+            if len(found) > IN_PLAIN_VIEW:
+                show.note(f"{len(found) - IN_PLAIN_VIEW:,} more are under “Reading”.")
+
+
+def every() -> None:
+    show.heading("Missing codes and cell types")
+    _column_options()
+    show.heading("Every decision that the reader made")
+    decisions, start = workspace.current().data.decisions, 0
+    if len(starts := range(0, len(decisions), MOST_LISTED)) > 1:
+        key = "data.decisions"
+        start = controls.select("From decision", key, starts, format_func=lambda at: str(at + 1))
+    _listed(decisions[start : start + MOST_LISTED], "decision")
+
+
+def _listed(decisions: Sequence[Decision], place: str, apply: Override = override) -> None:
     for at, decision in enumerate(decisions):
         words, control = st.columns([3, 2], vertical_alignment="center")
         with words:
-            message = (
-                f"{quote(decision.column)}: {decision.message}"
-                if decision.column
-                else decision.message
-            )
-            (show.warning if decision.status == "open" else show.text)(message)
+            subject = f"{quote(decision.column)}:" if decision.column else ""
+            (show.warning if decision.status == "open" else show.text)(subject, decision.message)
         with control:
             if decision.option:
                 _control(decision, f"{place}.{at}.{workspace.current().edition}", apply)
 
 
-def column_options() -> None:
+def _column_options() -> None:
     """The overrides for any column, whether or not the reader had anything to say about it."""
     data = workspace.current().data
     name = controls.select("Column", "data.column", list(data.table), width=360)
     kind = {"M": "date", "O": "text"}.get(data.table[name].dtype.kind, "number")
-
-    def codes(option: str) -> list[Any]:
-        said = [d.value for d in data.decisions if d.column == name and d.option == option]
-        return said[0] if said else data.options.of(option, name, [])
-
     options = [
-        Decision("codes that mean “missing”, such as -99.", "missing", codes("missing"), name),
-        Decision(
-            "codes that mean “not applicable”. These gaps are never imputed.",
-            "not_applicable",
-            codes("not_applicable"),
-            name,
-        ),
-        Decision("what its cells are. Any that do not fit become gaps.", "read_as", kind, name),
+        Decision(words, option, _codes(option, name), name) for option, words in _CODES.items()
     ]
-    listed(options, f"column.{name}")
-    if codes("missing"):
-        controls.button(
-            "Declare these missing codes in every column",
-            override,
-            "missing",
-            codes("missing"),
-            None,
-        )
+    typing = Decision("what its cells are. Any that do not fit become gaps.", "read_as", kind, name)
+    _listed([*options, typing], f"column.{name}")
+    if codes := _codes("missing", name):
+        label = "Declare these missing codes in every column"
+        controls.button(label, override, "missing", codes, None)
+
+
+def _codes(option: str, column: str | None) -> list[Any]:
+    """The column's codes now, whether the file or the user declared them."""
+    data = workspace.current().data
+    said = [d.value for d in data.decisions if d.column == column and d.option == option]
+    return said[0] if said else data.options.of(option, str(column), [])
 
 
 def retry_refused() -> None:
@@ -95,12 +114,12 @@ def retry_refused() -> None:
         Decision("Which row holds the column names? 0 means none.", "header", options.header),
         Decision("How is the text encoded?", "encoding", options.encoding, choices=ENCODINGS),
     ]
+
+    def retry(option: str, value: Any, _: str | None) -> None:
+        space.open_file(upload, options.overriding(option, value))
+
     with st.expander(f"Try reading {show.literal(upload.name)} in another way"):
-        listed(
-            asks,
-            "retry",
-            lambda option, value, _: space.open_file(upload, options.overriding(option, value)),
-        )
+        _listed(asks, "retry", retry)
 
 
 def _control(decision: Decision, key: str, apply: Override) -> None:
@@ -111,58 +130,20 @@ def _control(decision: Decision, key: str, apply: Override) -> None:
 
     shared: dict[str, Any] = {"key": key, "on_change": changed, "label_visibility": "collapsed"}
     label = show.literal(option.replace("_", " ") + (f" for {column}" if column else ""))
-    if option in ("missing", "not_applicable") and decision.choices:
+    if option in _CODES and decision.choices:
         with st.container(horizontal=True):
-            data = workspace.current().data
-            skipped = [
-                c
-                for d in data.decisions
-                if d.column == column and d.option == "not_applicable"
-                for c in d.value
-            ]
-            controls.button(
-                "Missing",
-                apply,
-                "missing",
-                [*decision.value, *decision.choices],
-                column,
-                key=f"{key}.missing",
-            )
-            controls.button(
-                "Not applicable",
-                apply,
-                "not_applicable",
-                [*skipped, *decision.choices],
-                column,
-                key=f"{key}.skipped",
-            )
-    elif option in ("missing", "not_applicable"):
-        given = [str(code) for code in decision.value]
-        st.multiselect(
-            label,
-            given,
-            given,
-            accept_new_options=True,
-            placeholder="Type a code and press Enter",
-            **shared,
-        )
+            for meaning in _CODES:
+                given = decision.value if meaning == option else _codes(meaning, column)
+                arguments = meaning, [*given, *decision.choices], column
+                controls.button(titled(meaning), apply, *arguments, key=f"{key}.{meaning}")
+    elif option in _CODES:
+        given, hint = [str(code) for code in decision.value], "Type a code and press Enter"
+        st.multiselect(label, given, given, accept_new_options=True, placeholder=hint, **shared)
     elif option == "header":
         st.number_input(label, 0, 10_000, decision.value, **shared)
     else:
-        values = list(
-            dict.fromkeys(
-                [
-                    *(decision.choices or CHOICES[option]),
-                    *([] if decision.value is None else [decision.value]),
-                ]
-            )
-        )
+        offered = dict.fromkeys([*(decision.choices or CHOICES[option]), decision.value])
+        values = [value for value in offered if value is not None]
+        names = {value: value for value in values} | _NAMES.get(option, {})
         index = None if decision.value is None else values.index(decision.value)
-        st.selectbox(
-            label,
-            values,
-            index,
-            lambda value: _NAMES.get(option, {}).get(value, value),
-            placeholder="Choose",
-            **shared,
-        )
+        st.selectbox(label, values, index, names.__getitem__, placeholder="Choose", **shared)

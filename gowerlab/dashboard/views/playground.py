@@ -11,9 +11,8 @@ from gowerlab.studies.table2 import AGES, table2
 
 
 def draw() -> None:
-    gowers = {
-        label: d for label, d in workspace.current().distances.items() if isinstance(d, Gower)
-    }
+    offered = workspace.current().distances
+    gowers = {label: distance for label, distance in offered.items() if isinstance(distance, Gower)}
     lead = st.container()
     with st.expander("Change the example: ages, an outlier, more categories, weights, variant"):
         with st.container(horizontal=True):
@@ -21,22 +20,13 @@ def draw() -> None:
                 controls.number(f"Age {at}", f"table2.age{at}", 0, 120, age)
                 for at, age in enumerate(AGES, 1)
             ]
-            outlier = controls.number(
-                "Outlier's age",
-                "table2.outlier",
-                0,
-                999,
-                0,
-                step=50,
-                help="One more person, such as a mistyped 200. 0 adds nobody.",
-            )
+            key, about = "table2.outlier", "One more person, such as a mistyped 200; 0 for none."
+            outlier = controls.number("Outlier's age", key, 0, 999, 0, step=50, help=about)
         with st.container(horizontal=True):
             others = controls.number("More categorical variables", "table2.others", 0, 10, 0)
-            age_weight = controls.number(
-                "Weight of age", "table2.age_weight", 0.0, 20.0, 1.0, step=0.5
-            )
-            sex_weight = controls.number(
-                "Weight of sex", "table2.sex_weight", 0.0, 20.0, 1.0, step=0.5
+            age_weight, sex_weight = (
+                controls.number(f"Weight of {of}", f"table2.{of}_weight", 0.0, 20.0, 1.0, step=0.5)
+                for of in ("age", "sex")
             )
             label = controls.select("Variant", "table2.variant", list(gowers))
     example = table2(ages, outlier or None, others, age_weight, sex_weight, gowers[label])

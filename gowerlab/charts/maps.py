@@ -1,0 +1,88 @@
+"""Rows in two dimensions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from gowerlab.charts.style import (
+    GREY,
+    VERMILION,
+    colour,
+    colour_bar,
+    figure,
+    plain_all,
+    points,
+    short,
+    stroke,
+)
+from gowerlab.variables.encoding import numbers
+
+MOST_LABELS = 9
+
+
+def point_map(
+    every: np.ndarray,
+    landmarks: np.ndarray,
+    by: pd.Series,
+    numeric: bool,
+    names: Sequence[str],
+    chosen: int | None,
+    neighbours: np.ndarray,
+) -> go.Figure:
+    """The landmarks as points, over a shade for every row if there are more.
+
+    `by`, `names`, `chosen` and `neighbours` refer to the landmarks. A point's custom data is its
+    place among them.
+    """
+    where, places, texts = every[landmarks], np.arange(len(landmarks)), np.array(plain_all(names))
+    traces = [_shade(every)] if len(landmarks) < len(every) else []
+
+    def add(mask: np.ndarray, name: str, **marker: object) -> None:
+        trace = points(
+            where[mask, 0],
+            where[mask, 1],
+            {"size": 7, "opacity": 0.8} | marker,
+            customdata=places[mask, None].tolist(),
+            text=texts[mask],
+            name=name,
+            showlegend=bool(name),
+            unselected_marker_opacity=0.6,
+            hovertemplate="%{text}",
+        )
+        traces.append(trace)
+
+    if numeric:
+        rest = by.isna().to_numpy()
+        bar = colour_bar(by.name, showticklabels=by.dtype.kind != "M")
+        add(~rest, "", color=numbers(by)[~rest], colorscale="Viridis", colorbar=bar)
+    else:
+        rest = ~by.isin(by.value_counts().index[:MOST_LABELS]).to_numpy()
+        for at, label in enumerate(sorted(by[~rest].unique(), key=str)):
+            add(by.isin([label]).to_numpy(), short(label), color=colour(at))
+    if rest.any():
+        add(rest, "missing" if by[rest].isna().all() else "other or missing", color=GREY)
+    if chosen is not None:
+        spokes = np.full((len(neighbours), 3, 2), np.nan)
+        spokes[:, 0], spokes[:, 1] = where[chosen], where[neighbours]
+        x, y = spokes.reshape(-1, 2).T
+        traces.append(stroke(x, y, VERMILION, 1.5))
+        ring = {"symbol": "circle-open", "size": 13, "line_width": 2}
+        add(np.isin(places, neighbours), "neighbours", color=VERMILION, **ring)
+        add(places == chosen, "chosen row", symbol="star", size=16, color=VERMILION)
+    layout = {"yaxis_scaleanchor": "x", "clickmode": "event+select"}
+    return figure(traces, "First coordinate", "Second coordinate", 380, **layout)
+
+
+def _shade(every: np.ndarray) -> go.Heatmap:
+    counts, across, up = np.histogram2d(every[:, 0], every[:, 1], 60)
+    return go.Heatmap(
+        x=across,
+        y=up,
+        z=np.sqrt(np.where(counts > 0, counts, np.nan)).T.astype(np.float32),
+        zmin=0,
+        colorscale=[[0, "rgba(140,140,140,0.08)"], [1, "rgba(140,140,140,0.7)"]],
+        showscale=False,
+        hoverinfo="skip",
+    )

@@ -1,0 +1,1 @@
+"""The sections of the pages, which draw a library result."""
