@@ -491,3 +491,14 @@ for path in sorted(pathlib.Path().iterdir()):
     ).stdout.splitlines()
     assert len(said) == 7
     assert all("limit" in line for line in said), said
+
+
+def test_a_unit_in_every_cell_is_taken_off_and_mixed_units_are_named():
+    table = read("100 m,mass,net\n39.1 mm,3kg,4g\n40 mm,4 kg,5g\n41.5mm,5 kg,3g\n")
+    assert table.to_dict("list") == {
+        "100 m": [39.1, 40, 41.5],
+        "mass": [3, 4, 5],
+        "net": ["4g", "5g", "3g"],
+    }
+    with pytest.raises(gl.GowerLabError, match="“900 g” in file row 4"):
+        read("x,mass\n1,3 kg\n2,4 kg\n3,900 g\n")

@@ -202,7 +202,7 @@ class TextColumn:
         dressed = ~np.isnan(values) & (units != "")
         if dressed.any():
             unit = pd.Series(self.counts[dressed]).groupby(units[dressed]).sum().idxmax()
-            self._note(f"Read as numbers, without the {unit} sign.", "read_as", "number")
+            self._note(f"Read as numbers, without their {quote(unit)}.", "read_as", "number")
             # Beside 12%, a bare 0.5 could be on either scale.
             values[(units != unit) & ((units != "") | (unit == "%")) & (values != 0)] = np.nan
         if not self._accepts_strays(np.isnan(values), "number", forced):

@@ -15,6 +15,9 @@ NO_VALUE = frozenset([*_WORDS.split(), *_SPREADSHEET_ERRORS.split(), *_LETTERED]
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 PLAIN = rf"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|[Ii]nf)"
 _UNIT = r"[$€£¥₹%]|USD|EUR|GBP|CHF"
+_MEASURES = ("mm", "cm", "km", "mg", "kg", "lb", "oz", "ml", "min", "°C", "°F", "m", "g", "l", "h")
+# One letter needs a space before it, since "4g" and "2l" are as often codes.
+_MEASURE = "|".join(f" {unit}" if len(unit) == 1 else f" ?{unit}" for unit in _MEASURES)
 _NUMBER_START = r"^[^0-9a-z]*[0-9]"
 
 
@@ -31,7 +34,7 @@ class Readings:
     """Texts as numbers under each decimal mark; NaN where a text is not one."""
 
     by_mark: dict[str, np.ndarray]
-    units: np.ndarray  # a currency or percent sign, or ""
+    units: np.ndarray  # a currency, a percent sign, a unit of measurement, or ""
 
     @property
     def is_number(self) -> np.ndarray:
@@ -75,7 +78,10 @@ def read_numbers(texts: pd.Series) -> Readings:
 def read_cells(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A few trimmed cells' values under either decimal mark, and which of the cells are words."""
     texts = pd.Series(cells.ravel(), dtype="str").str.replace("[\xa0\u202f]", " ", regex=True)
-    values = read_numbers(texts).under(".").reshape(cells.shape)
+    readings = read_numbers(texts)
+    # "100 m" may well be a column's name.
+    values = np.where(np.isin(readings.units, _MEASURES), np.nan, readings.under("."))
+    values = values.reshape(cells.shape)
     no_value = texts.str.lower().isin(["", *NO_VALUE]).to_numpy().reshape(cells.shape)
     return values, np.isnan(values) & ~no_value
 
@@ -85,13 +91,16 @@ def _floats(texts: pd.Series) -> np.ndarray:
 
 
 def _without_dress(texts: pd.Series) -> tuple[pd.Series, np.ndarray]:
-    """Take off a currency or percent sign, and write every kind of minus as a leading hyphen."""
+    """Take off any unit, and write every kind of minus as a leading hyphen."""
     units = np.full(len(texts), "", "U3")
     dressed = texts.str.contains(_UNIT).to_numpy()
     if dressed.any():
         units[dressed] = texts[dressed].str.extract(f"({_UNIT})", expand=False).to_numpy()
-        texts = texts.str.replace(
-            rf"^([-−(]?)(?:{_UNIT}) ?| ?(?:{_UNIT})(\)?)$", r"\1\2", regex=True
-        )
+        around = rf"^([-−(]?)(?:{_UNIT}) ?| ?(?:{_UNIT})(\)?)$"
+        texts = texts.str.replace(around, r"\1\2", regex=True)
+    measured = texts.str.contains(f"[0-9](?:{_MEASURE})$").to_numpy() & ~dressed
+    if measured.any():
+        units[measured] = texts[measured].str.replace(r"^.*[0-9] ?", "", regex=True).to_numpy()
+        texts = texts.mask(measured, texts.str.replace(r"[^0-9]+$", "", regex=True))
     texts = texts.str.replace(r"^[−–]", "-", regex=True).str.replace(r"^'", "", regex=True)
     return texts.str.replace(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]+)-$", r"-\1\2", regex=True), units
