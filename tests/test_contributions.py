@@ -5,8 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.spatial import distance_matrix
-from scipy.spatial.distance import squareform
+from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 from sklearn.metrics import adjusted_rand_score
 
@@ -228,7 +227,7 @@ def test_landmarks_place_every_row_of_a_flat_table_exactly():
     points = gl.compare_variants(table, None, "dummy-euclidean", sample=20).measured
     found = points["dummy-euclidean"].map()
     scaled = table / (table.max() - table.min())
-    assert_allclose(distance_matrix(found, found), distance_matrix(scaled, scaled), atol=1e-9)
+    assert_allclose(pdist(found), pdist(scaled), atol=1e-9)
 
 
 @pytest.mark.parametrize("label", ["range", "iqr-knn", "range-conditional"])

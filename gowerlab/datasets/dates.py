@@ -50,7 +50,7 @@ def read_dates(texts: pd.Series) -> dict[str, np.ndarray]:
     A time with an offset is converted to UTC.
     """
     iso = texts.str.fullmatch(_ISO).to_numpy()
-    clear = np.full(len(texts), np.datetime64("NaT"), "M8[us]")
+    clear = np.full(len(texts), np.datetime64("NaT", "us"), "M8[us]")
     clear[iso] = _parse(texts[iso], "ISO8601")
     written = ~iso & looks_like_date(texts)
     pieces = texts[written].str.extract(f"^{_WRITTEN}$")
@@ -61,7 +61,7 @@ def read_dates(texts: pd.Series) -> dict[str, np.ndarray]:
     time = _time_of_day(pieces)
     readings = {}
     for order, formats in _ORDERS.items():
-        found = np.full(len(distinct), np.datetime64("NaT"), "M8[us]")
+        found = np.full(len(distinct), np.datetime64("NaT", "us"), "M8[us]")
         for form in (*formats, *_CLEAR):
             left = np.isnat(found)
             found[left] = _parse(pd.Series(distinct[left]), form)
