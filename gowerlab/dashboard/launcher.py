@@ -2,7 +2,9 @@
 
 import argparse
 import os
+import signal
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -44,6 +46,8 @@ def main() -> None:
     if not args.no_browser:
         threading.Thread(target=_open_browser, args=(host, port), daemon=True).start()
 
+    # Leaving through sys.exit lets joblib stop the processes of a study.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_warm_up, daemon=True).start()
     script = str(APP_FOLDER / "app.py")
     flags = [f"--server.address={args.address}", f"--server.port={port}"]

@@ -42,11 +42,8 @@ def read_workbook(content: bytes, suffix: str, options: ReadOptions) -> tuple[Gr
     columns = [
         pa.array([_cell_text(cell) for cell in cells], pa.large_string()) for cells in stored
     ]
-    message = (
-        f"Read the sheet {quote(sheet)}"
-        + (f", one of {len(sheets)}" if len(sheets) > 1 else "")
-        + "."
-    )
+    among = f", one of {len(sheets)}" if len(sheets) > 1 else ""
+    message = f"Read the sheet {quote(sheet)}{among}."
     unsure = len(sheets) > 1 and options.sheet is None
     decision = Decision(
         message, "sheet", sheet, status="check" if unsure else "done", choices=tuple(sheets)
@@ -61,11 +58,8 @@ def read_typed_file(
     reader = "parquet" if suffix == ".parquet" else "statistical"
     table, declared, descriptions = _unpack(reader, content, suffix, None)
     limits.check_shape(*table.shape)
-    return (
-        table,
-        [Declared(**declared.get(name, {})) for name in table],
-        [descriptions.get(name) for name in table],
-    )
+    said = [Declared(**declared.get(name, {})) for name in table]
+    return table, said, [descriptions.get(name) for name in table]
 
 
 def _cell_text(cell: Any) -> str:

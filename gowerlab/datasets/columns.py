@@ -17,7 +17,7 @@ from gowerlab.datasets.dates import (
 )
 from gowerlab.datasets.labels import read_labels, tidy
 from gowerlab.datasets.numerals import NO_VALUE, read_numbers
-from gowerlab.datasets.options import Decision, ReadOptions
+from gowerlab.datasets.options import Decision, ReadOptions, Status
 from gowerlab.errors import counted, listing, quote
 from gowerlab.variables.types import Variable
 
@@ -298,7 +298,7 @@ class TextColumn:
         ]
         return ", ".join(named) + (f" and {len(at) - most:,} more" if len(at) > most > 1 else "")
 
-    def _note(self, message: str, option: str, value: Any, status: Any = "done") -> None:
+    def _note(self, message: str, option: str, value: Any, status: Status = "done") -> None:
         self.decisions.append(Decision(message, option, value, self.name, status))
 
     def _ask(self, message: str, option: str, choices: tuple[str, ...]) -> Any:

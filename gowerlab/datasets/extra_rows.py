@@ -108,38 +108,25 @@ def _footer(
         labelled = bool(_SUMMARY.fullmatch(cells[at, starts[at]]) and title(at))
         has_labels = (filled[at] & labels).sum() > (labelled and labels[starts[at]])
         bare = not has_labels and labels.sum() > (labelled and labels[starts[at]])
-        if (
-            labelled
-            and not has_labels
-            and (numeric[starts[at]] or bare)
-            and re.fullmatch(f"(?i){_TOTAL}:?", title(at))
-        ):
+        called_total = labelled and re.fullmatch(f"(?i){_TOTAL}:?", title(at))
+        if called_total and not has_labels and (numeric[starts[at]] or bare):
             return True
-        return (labelled or bare) and _sums_up(
-            grid, rows[rows < tail[at]], cells[at], numeric, labelled
-        )
+        above = rows[rows < tail[at]]
+        return (labelled or bare) and _sums_up(grid, above, cells[at], numeric, labelled)
 
     end = len(tail)
     while end and (text := title(end - 1)):
-        lone = (
-            filled[end - 1].sum() == 1
-            and len(labels) > 1
-            and starts[end - 1] == (labels | numeric).argmax()
-        )
-        if not (
-            _NOTE.match(text)
-            or (lone and " " in text and (after_blank[end - 1] or numeric[starts[end - 1]]))
-        ):
+        start = starts[end - 1]
+        lone = filled[end - 1].sum() == 1 < len(labels) and start == (labels | numeric).argmax()
+        sentence = lone and " " in text and (after_blank[end - 1] or numeric[start])
+        if not (sentence or _NOTE.match(text)):
             break
         end -= 1
     found = dict.fromkeys(tail[end:].tolist(), "note")
     for at in range(end):
         if is_total(at) and all(title(later) for later in range(at + 1, end)) and end - at <= 6:
-            return (
-                found
-                | dict.fromkeys(tail[at + 1 : end].tolist(), "under the total")
-                | {int(tail[at]): "total"}
-            )
+            under = dict.fromkeys(tail[at + 1 : end].tolist(), "under the total")
+            return found | under | {int(tail[at]): "total"}
     return found
 
 

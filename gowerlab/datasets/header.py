@@ -49,22 +49,16 @@ class _Head:
         self.counts, self.after_blank = self.filled.sum(axis=1), np.diff(rows, prepend=-1) > 1
         body = slice(len(rows) // 2, None)
         usual = None if grid.widths is None else int(np.median(grid.widths[rows][body]))
-        self.columns = np.flatnonzero(
-            self.filled[body, :usual].any(axis=0)
-            if self.filled[body, :usual].any()
-            else self.filled.any(axis=0)
-        )
+        in_body = self.filled[body, :usual].any(axis=0)
+        self.columns = np.flatnonzero(in_body if in_body.any() else self.filled.any(axis=0))
         self.numeric = number[body].sum(axis=0) > word[body].sum(axis=0)
-        self.has_numbers = number[:, self.numeric].any(axis=1) & ~word[:, self.numeric].any(axis=1)
-        self.names_numbers = word[:, self.numeric].any(axis=1) & ~number[:, self.numeric].any(
-            axis=1
-        )
+        numbers, words = number[:, self.numeric].any(axis=1), word[:, self.numeric].any(axis=1)
+        self.has_numbers, self.names_numbers = numbers & ~words, words & ~numbers
         same = self.cells[: _MOST_PREAMBLE + 2, None] == self.cells
         # In a wide table, a row that comes again whole may be the header.
         others = ~same.all(axis=2) if len(self.columns) > 2 else np.eye(len(same), len(rows)) == 0
-        self.recurs = ((same & others[:, :, None]).any(axis=1) & word[: _MOST_PREAMBLE + 2]).any(
-            axis=1
-        )
+        again = (same & others[:, :, None]).any(axis=1)
+        self.recurs = (again & word[: _MOST_PREAMBLE + 2]).any(axis=1)
 
     def is_data(self, row: int) -> bool:
         if self.numeric.any():
@@ -79,18 +73,10 @@ class _Head:
             if self.after_blank[row] and self._starts_table(row, first):
                 return row
         # A short row directly above the data is its header, whatever it lacks.
-        if (
-            first
-            and self.is_data(first)
-            and not self.after_blank[first]
-            and not self.numbers_are_names(first)
-        ):
-            return (
-                first - 1
-                if self.filled[first - 1].any() and not self.has_numbers[first - 1]
-                else first
-            )
-        return first
+        if not first or not self.is_data(first) or self.after_blank[first]:
+            return first
+        names_above = self.filled[first - 1].any() and not self.has_numbers[first - 1]
+        return first - 1 if names_above and not self.numbers_are_names(first) else first
 
     def numbers_are_names(self, row: int) -> bool:
         """Years or doses above values of another size, and pandas' 0, 1, 2..., are names."""
@@ -102,16 +88,13 @@ class _Head:
             return True
         low, high = np.fmin.reduce(below), np.fmax.reduce(below)
         slack = np.maximum(high - low, 0.1 * np.abs(high))
-        ordered = (
-            abs(np.sign(np.diff(names)).sum()) == len(names) - 1
-            and (names == np.round(names)).all()
-        )
+        whole = (names == np.round(names)).all()
+        ordered = whole and abs(np.sign(np.diff(names)).sum()) == len(names) - 1
         years = ((names >= 1800) & (names <= 2100)).all()
         beyond = (names < low - slack) | (names > high + slack)
         if years:
-            return bool(
-                ordered and (beyond.any() or (len(names) > 1 and np.ptp(names) < len(names)))
-            )
+            consecutive = len(names) > 1 and np.ptp(names) < len(names)
+            return bool(ordered and (beyond.any() or consecutive))
         return bool(ordered and len(names) > 2 and beyond.all())
 
     def _is_preamble(self, row: int) -> bool:

@@ -10,7 +10,7 @@ from gowerlab.datasets.extra_rows import extra_rows, subtotals
 from gowerlab.datasets.grid import Grid
 from gowerlab.datasets.header import find_header
 from gowerlab.datasets.labels import tidy
-from gowerlab.datasets.options import Decision, ReadOptions
+from gowerlab.datasets.options import Decision, ReadOptions, Status
 from gowerlab.errors import GowerLabError, counted, listing, quote
 
 ROW_NAMES = "row name"
@@ -63,11 +63,8 @@ def _without_extra_rows(
             f"row {row + grid.first_row:,} ({kind})" for row, kind in list(extra.items())[:8]
         )
         verb = "Kept, though they do not look like data" if kept else "Left out as not data"
-        decisions.append(
-            Decision(
-                f"{verb}: {kinds}.", "keep_extra_rows", kept, status="done" if kept else "check"
-            )
-        )
+        status: Status = "done" if kept else "check"
+        decisions.append(Decision(f"{verb}: {kinds}.", "keep_extra_rows", kept, status=status))
     if not kept:
         rows = np.delete(rows, np.searchsorted(rows, list(extra)))
         if len(called := subtotals(grid, rows)):
@@ -103,9 +100,8 @@ def _with_empty_rows(
 
 def unique_names(headers: list[str], has_header: bool = True) -> tuple[list[str], list[Decision]]:
     """Tidy names, with a made-up one for each that is blank or repeated."""
-    headers = (
-        tidy(pd.Series(headers, dtype="str")).str.replace(r"\s*\n\s*", " ", regex=True).tolist()
-    )
+    tidied = tidy(pd.Series(headers, dtype="str"))
+    headers = tidied.str.replace(r"\s*\n\s*", " ", regex=True).tolist()
     if has_header and len(headers) > 1 and headers[0] in ("", "Unnamed: 0"):
         headers[0] = ROW_NAMES
     names: dict[str, str] = {}
@@ -132,11 +128,8 @@ def _fit_widths(
     beyond = grid.filled(rows, range(width, len(grid.columns)))
     if beyond.any():
         # R's write.table quotes its row names, and gives them no header cell.
-        if (
-            grid.starts_quoted
-            and (widths == width + 1).all()
-            and len(grid.column(0, rows).unique()) == len(rows)
-        ):
+        one_more = grid.starts_quoted and (widths == width + 1).all()
+        if one_more and len(grid.column(0, rows).unique()) == len(rows):
             message = "Every row has one cell more than the header, taken to be R's row name."
             return ["", *headers[:-1]], [Decision(message, status="check")]
         row = rows[beyond.argmax()]

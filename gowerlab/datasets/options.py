@@ -9,23 +9,15 @@ from gowerlab.errors import GowerLabError, check_integer, listing
 T = TypeVar("T")
 PerColumn: TypeAlias = Mapping[str, T] | T | None
 Codes = Sequence[str | float]
+Status = Literal["done", "check", "open"]
 
 CHOICES: dict[str, tuple[Any, ...]] = {
     "separator": (",", ";", "\t", "|", " ", ""),
     "decimal": (".", ","),
     "date_order": ("dmy", "mdy", "ymd"),
     "read_as": ("number", "date", "text"),
-    **dict.fromkeys(
-        (
-            "keep_empty_rows",
-            "keep_extra_rows",
-            "keep_row_numbers",
-            "na_is_missing",
-            "tidy",
-            "merge_case",
-        ),
-        (True, False),
-    ),
+    **dict.fromkeys(("keep_empty_rows", "keep_extra_rows", "keep_row_numbers"), (True, False)),
+    **dict.fromkeys(("na_is_missing", "tidy", "merge_case"), (True, False)),
 }
 ENCODINGS = (
     "utf-8",
@@ -152,5 +144,5 @@ class Decision:
     option: str | None = None
     value: Any = None
     column: str | None = None
-    status: Literal["done", "check", "open"] = "done"
+    status: Status = "done"
     choices: tuple[Any, ...] = field(default=(), repr=False)

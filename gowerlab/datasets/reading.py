@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,6 +16,7 @@ from gowerlab.datasets.binary import TYPED, WORKBOOKS, read_typed_file, read_wor
 from gowerlab.datasets.columns import Column, TextColumn
 from gowerlab.datasets.dataset import Dataset, digest_of
 from gowerlab.datasets.delimited import read_delimited
+from gowerlab.datasets.first_tags import tag_column
 from gowerlab.datasets.grid import Grid
 from gowerlab.datasets.layout import ROW_NAMES, Layout, OneColumnError, find_table, unique_names
 from gowerlab.datasets.options import PER_COLUMN, Decision, ReadOptions, read_options
@@ -25,17 +25,11 @@ from gowerlab.datasets.typed_columns import read_typed, with_letters
 from gowerlab.errors import GowerLabError, GowerLabWarning, quote
 from gowerlab.parallel import THREADS
 from gowerlab.variables.checks import check_columns
-from gowerlab.variables.inference import guess, looks_coded
-from gowerlab.variables.types import Binary, Nominal, Numeric
 
 DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".dat")
 SUFFIXES = DELIMITED + WORKBOOKS + TYPED
 
 Source = str | os.PathLike[str] | BinaryIO
-
-_WEIGHT_NAME = re.compile(
-    r"(?i)(survey|sampl(e|ing)|design|person|household|final)[ _.]?(weight|wgt|wt)s?|pweight"
-)
 
 
 def read_dataset(source: Source, **options: Any) -> Dataset:
@@ -89,7 +83,7 @@ def read_bytes(content: bytes, name: str, options: ReadOptions) -> Dataset:
         digest=digest_of(json.dumps(options.given(), sort_keys=True), content),
     )
     for column_name, column in columns.items():
-        _tag(data, column_name, column)
+        tag_column(data, column_name, column)
     return data
 
 
@@ -98,10 +92,8 @@ def _read(source: Source, arguments: dict[str, Any]) -> Dataset:
     if isinstance(source, str | os.PathLike):
         name, content = os.fspath(source), file_bytes(Path(source))
     elif hasattr(source, "read"):
-        name, content = (
-            str(getattr(source, "name", "table.csv")),
-            source.read(limits.FILE_BYTES + 1),
-        )
+        name = str(getattr(source, "name", "table.csv"))
+        content = source.read(limits.FILE_BYTES + 1)
     else:
         raise GowerLabError(f"Expected a path or an open file; got {type(source).__name__}.")
     data = read_bytes(content.encode() if isinstance(content, str) else content, name, options)
@@ -211,45 +203,3 @@ def _drop_row_numbers(columns: dict[str, Column], options: ReadOptions) -> list[
         f"The unnamed first column only counts the rows, and is {'kept' if keep else 'left out'}."
     )
     return [Decision(message, "keep_row_numbers", keep)]
-
-
-def _tag(data: Dataset, name: str, column: Column) -> None:
-    variable, reason = guess(column.values, column.labels)
-    decisions = column.decisions
-    if column.variable and reason != "empty":
-        variable = column.variable
-    elif isinstance(variable, Numeric) and column.values.dtype == "str":
-        variable = Nominal()  # the reader has already said why these are not numbers
-    elif column.order and isinstance(variable, Binary | Nominal) and len(column.order) > 2:
-        variable = Nominal()
-    elif isinstance(variable, Numeric) and looks_coded(column.values):
-        message = "Holds a few small whole numbers, tagged numeric. If they are codes, retag it."
-        decisions.append(Decision(message, column=name, status="check"))
-    if column.order:
-        data.level_order[name] = column.order
-    if reason in ("identifier", "free text"):
-        decisions = [replace(d, status="done") if d.status == "check" else d for d in decisions]
-    if any(decision.status == "open" for decision in decisions):
-        data.unused[name] = variable
-    elif reason:
-        data.unused[name] = variable
-        data.identifier = (
-            name if reason == "identifier" and data.identifier is None else data.identifier
-        )
-        what = {
-            "empty": "is empty",
-            "identifier": "looks like an identifier",
-            "free text": "looks like free text",
-        }
-        decisions.append(Decision(f"Not used, as it {what[reason]}.", column=name))
-    elif (
-        _WEIGHT_NAME.fullmatch(name)
-        and data.survey_weight is None
-        and column.values.dtype.kind in "if"
-        and (column.values > 0).all()
-    ):
-        data.unused[name], data.survey_weight = variable, name
-        decisions.append(Decision("Taken to be the survey weight.", column=name, status="check"))
-    else:
-        data.variables[name] = variable
-    data.decisions += decisions

@@ -67,29 +67,32 @@ def _read(name: str, cells: pd.Series, declared: Declared, options: ReadOptions)
     if is_time(cells):
         return _dates(name, _times(cells), declared, options)
     held = pd.api.types.infer_dtype(cells)
-    if cells.dtype == object and (
-        held == "decimal" or (held == "integer" and cells.dropna().abs().max() < 2**53)
-    ):
+    if cells.dtype == object and (held == "decimal" or (held == "integer" and _is_exact(cells))):
         cells = cells.astype(float)
     options = _with_declared_codes(name, cells, declared, options)
     observed = cells.dropna().unique() if declared.labels else []
-    gaps = [
-        v
-        for option in _GAPS
-        for v in _coded(name, [*declared.labels, *observed], declared, options, option)
-    ]
+    values = [*declared.labels, *observed]
+    gaps = [v for option in _GAPS for v in _coded(name, values, declared, options, option)]
     answers = [value for value in observed if value not in gaps]
     fully_labelled = bool(answers) and all(value in declared.labels for value in answers)
-    by_label = fully_labelled or (
-        declared.labels and declared.measure in ("nominal", "ordinal") and len(answers) <= 30
-    )
+    categorical = declared.measure in ("nominal", "ordinal") and len(answers) <= 30
+    by_label = fully_labelled or (declared.labels and categorical)
     kind = options.of("read_as", name)
-    exact = cells.dtype.kind == "f" or (
-        cells.dtype.kind in "iu" and not (cells.abs() >= 2**53).any()
-    )
+    exact = cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and _is_exact(cells))
     if exact and kind != "text" and (kind == "number" or not by_label):
         return _numbers(name, cells, declared, options)
     return _labelled(name, cells, declared, options)
+
+
+def _is_exact(integers: pd.Series) -> bool:
+    """Whether floats would keep every digit."""
+    return not (integers.dropna().abs() >= 2**53).any()
+
+
+def _spss_time(value: Any) -> np.datetime64:
+    if isinstance(value, float | int):
+        return _SPSS_EPOCH + np.timedelta64(int(np.clip(value, -1e11, 1e11)), "s")
+    return np.datetime64(value)
 
 
 def _dates(name: str, dates: pd.Series, declared: Declared, options: ReadOptions) -> Column:
@@ -99,24 +102,13 @@ def _dates(name: str, dates: pd.Series, declared: Declared, options: ReadOptions
         return column
     own = np.zeros(len(dates), bool)
     for ends in declared.missing:
-        low, high = (
-            (
-                _SPSS_EPOCH + int(np.clip(end, -1e11, 1e11))
-                if isinstance(end, float | int)
-                else np.datetime64(end)
-            )
-            for end in ends
-        )
+        low, high = map(_spss_time, ends)
         own |= dates.between(low.astype("M8[D]"), high).to_numpy()
+    usual = {"missing": dates[own].astype("str").unique().tolist(), "not_applicable": []}
     for option in _GAPS:
-        given = options.of(
-            option, name, dates[own].astype("str").unique().tolist() if option == "missing" else []
-        )
-        found = dates.isin(
-            pd.to_datetime(
-                [str(code) for code in given], format="ISO8601", errors="coerce"
-            ).dropna()
-        ).to_numpy()
+        given = options.of(option, name, usual[option])
+        codes = pd.to_datetime([str(code) for code in given], format="ISO8601", errors="coerce")
+        found = dates.isin(codes.dropna()).to_numpy()
         column.decisions += gap_codes.declared(name, option, given, found.sum())
         column.values = column.values.mask(found)
         column.not_applicable = found if option == "not_applicable" and found.any() else None
@@ -152,17 +144,14 @@ def _coded(
     name: str, values: Iterable[Any], declared: Declared, options: ReadOptions, option: str
 ) -> list[Any]:
     """The values that an option names: by themselves, or failing that by their label."""
-    by_text = {label: value for value, label in declared.labels.items()} | {
-        _text(v): v for v in values
-    }
+    by_text = {label: value for value, label in declared.labels.items()}
+    by_text |= {_text(value): value for value in values}
     return [by_text[_text(code)] for code in options.of(option, name, ()) if _text(code) in by_text]
 
 
 def _numbers(name: str, cells: pd.Series, declared: Declared, options: ReadOptions) -> Column:
     if cells.dtype == np.float32:  # 0.1 as it was typed, not as 0.10000000149
-        cells = pd.Series(
-            pa.array(cells).cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
-        )
+        cells = pa.array(cells).cast(pa.string()).cast(pa.float64()).to_pandas()
     values = cells.to_numpy(dtype=float, na_value=np.nan, copy=True)
 
     column = Column(cells)

@@ -38,55 +38,38 @@ def r_script(data: Dataset, distance: Distance, linkage: str = "average") -> str
         '              check.names = FALSE, blank.lines.skip = FALSE, encoding = "UTF-8")',
         f"names(x) <- c({', '.join(_string(name) for name in variables)})",
     ]
-    for name, variable in variables.items():
+    for name in variables:
         column = f"x[[{_string(name)}]]"
-        if isinstance(variable, Numeric):
-            value = (
-                f'as.numeric(as.POSIXct({column}, tz = "UTC"))'
-                if data.table[name].dtype.kind == "M"
-                else f"as.numeric({column})"
-            )
-        elif isinstance(variable, Ordinal):
-            value = (
-                f"ordered({_labels(data, name, column)}, c({_levels(data, name, variable.levels)}))"
-            )
-        elif isinstance(variable, Asymmetric):
-            value = (
-                f"as.integer({_labels(data, name, column)} =="
-                f" {_levels(data, name, [variable.present])})"
-            )
-        else:
-            value = f"factor({column})"
-        lines.append(f"{column} <- {value}")
+        lines.append(f"{column} <- {_typed(data, name, column)}")
     least = min(variable.weight for variable in variables.values())
-    asymmetric = [
-        str(at) for at, v in enumerate(variables.values(), 1) if isinstance(v, Asymmetric)
+    places = [str(at) for at, v in enumerate(variables.values(), 1) if isinstance(v, Asymmetric)]
+    kinds = f", type = list(asymm = c({', '.join(places)}))" if places else ""
+    merged, method = "sqrt(d)" if linkage == "ward" else "d", _LINKAGES.get(linkage, linkage)
+    lines += [
+        "",
+        "# The least weight is made 1: daisy gives NA where a pair's weights total 0.5 or less.",
+        f"weights <- c({', '.join(f'{v.weight / least:.15g}' for v in variables.values())})",
+        f'd <- daisy(x, metric = "gower", weights = weights{kinds})',
+        "print(summary(as.vector(d)), digits = 10)",
+        "",
+        "# Tied distances can merge in another order than in GowerLab.",
+        f'if (!anyNA(d)) tree <- hclust({merged}, method = "{method}")',
     ]
-    kinds = f", type = list(asymm = c({', '.join(asymmetric)}))" if asymmetric else ""
-    return "\n".join(
-        [
-            *lines,
-            "",
-            (
-                "# The least weight is made 1: daisy gives NA where a pair's weights add up to"
-                " 0.5 or less."
-            ),
-            f"weights <- c({', '.join(f'{v.weight / least:.15g}' for v in variables.values())})",
-            f'd <- daisy(x, metric = "gower", weights = weights{kinds})',
-            "print(summary(as.vector(d)), digits = 10)",
-            "",
-            "# Tied distances can merge in another order than in GowerLab.",
-            (
-                f"if (!anyNA(d)) tree <- hclust({'sqrt(d)' if linkage == 'ward' else 'd'}, method ="
-                f' "{_LINKAGES.get(linkage, linkage)}")'
-            ),
-            "",
-        ]
-    )
+    return "\n".join(lines) + "\n"
 
 
-def _labels(data: Dataset, name: Any, column: str) -> str:
-    return f"as.numeric({column})" if data.table[name].dtype.kind in "iuf" else column
+def _typed(data: Dataset, name: Any, column: str) -> str:
+    """R code that gives a column of text its variable's type."""
+    variable, kind = data.variables[name], data.table[name].dtype.kind
+    if isinstance(variable, Numeric):
+        value = f'as.POSIXct({column}, tz = "UTC")' if kind == "M" else column
+        return f"as.numeric({value})"
+    labels = f"as.numeric({column})" if kind in "iuf" else column
+    if isinstance(variable, Ordinal):
+        return f"ordered({labels}, c({_levels(data, name, variable.levels)}))"
+    if isinstance(variable, Asymmetric):
+        return f"as.integer({labels} == {_levels(data, name, [variable.present])})"
+    return f"factor({column})"
 
 
 def _levels(data: Dataset, name: Any, levels: Any) -> str:

@@ -6,10 +6,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 CHROMIUM = next(
@@ -47,10 +46,6 @@ def server(
                 time.sleep(0.05)
             yield f"http://127.0.0.1:{port}", process.pid
         finally:
-            # A study's worker processes would otherwise idle on for minutes.
-            with suppress(psutil.Error):
-                for child in psutil.Process(process.pid).children(recursive=True):
-                    child.kill()
             process.terminate()
 
 
