@@ -23,10 +23,9 @@ with show.refusals():
     show.finding([*findings.drivers(shares), sampled(rows, n)])
     show.warning(*findings.blind_spots(shares, scales))
 
-show.heading("Why it happens: the paper's Table 2")
-with show.refusals():
+# With a sample the page teaches, so the example leads. The user's own table comes before it.
+if space.sample:
     playground.draw()
-
 if shares is not None:
     show.heading("Each variable in your data")
     controls.section(
@@ -40,4 +39,6 @@ if shares is not None:
     )
     show.heading("Two rows, variable by variable")
     views.two_rows()
+if not space.sample:
+    playground.draw()
 show.method("contributions")

@@ -57,6 +57,20 @@ with lead:
     show.finding(outcome(result))
     donor_rules.warn_of_unlike_recipients(result)
 
+files.download_dataset(
+    "the completed table",
+    data,
+    "preview" if hides else "completed",
+    donated=result.donated(),
+    added=result.audit(),
+    donors=space.donors,
+)
+show.note(
+    "It holds your cells as they came, with the gaps filled, a flag for each target, and each"
+    " recipient's donor and distance.",
+    "While values are hidden it is a preview: imputed values replace the hidden ones." * hides,
+)
+
 
 def matches_view() -> None:
     if len(result.matches):
@@ -74,19 +88,5 @@ controls.section(
         "Quality of the matches": lambda: deck_checks.quality(result),
         "Which variables to match on": lambda: deck_checks.predictors(source, targets, shared),
     },
-)
-
-files.download_dataset(
-    "the completed table",
-    data,
-    "preview" if hides else "completed",
-    donated=result.donated(),
-    added=result.audit(),
-    donors=space.donors,
-)
-show.note(
-    "It holds your cells as they came, with the gaps filled, a flag for each target, and each"
-    " recipient's donor and distance.",
-    "While values are hidden it is a preview: imputed values replace the hidden ones." * hides,
 )
 show.method("hotdeck")

@@ -9,7 +9,6 @@ from gowerlab.dashboard import controls, show, workspace
 from gowerlab.dashboard.computing import compute
 from gowerlab.dashboard.views import models as views
 from gowerlab.dashboard.views import predictions
-from gowerlab.datasets.tags import likely_target
 from gowerlab.findings.regression import held_out
 from gowerlab.findings.words import sampled
 from gowerlab.variables.checks import resolve_variables
@@ -38,7 +37,7 @@ used = list(resolve_variables(table, data.variables))
 lead = st.container()
 left, right = st.columns([1, 3])
 with left:
-    target = controls.select("Target", "regression.target", list(table), likely_target(data))
+    target = controls.select("Target", "regression.target", list(table), space.target)
 with right:
     others = [name for name in used if name != target]
     chosen = controls.several("Predictors", "regression.predictors", others, others)
@@ -73,7 +72,7 @@ controls.section(
         "Rank": lambda: views.rank(fits),
         "Predictors": lambda: views.effects(result, fits, seed),
         "Variants": lambda: views.variants(based, target, folds, rows, seed),
-        "Predictions": lambda: predictions.draw(fits, target),
+        "Predictions": lambda: predictions.draw(fits, result.observed),
     },
 )
 show.method("regression")

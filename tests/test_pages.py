@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ import pytest
 import gowerlab as gl
 from gowerlab.dashboard.workspace import Upload
 from gowerlab.datasets.samples import SAMPLES
-from gowerlab.datasets.tags import retag
+from gowerlab.datasets.tags import as_kind, retag
 from tests.pages import checked, each_view, press, run, said, workspace
 from tests.tables import mixed
 
@@ -208,3 +210,33 @@ def test_results_follow_the_order_of_levels():
         found.append(said(run("contributions", space)))
     assert "Their distance is 0.5000" in found[0]
     assert "Their distance is 0.7500" in found[1]
+
+
+def test_a_group_that_mostly_lacks_the_target_is_pointed_out():
+    at = np.arange(400)
+    job = np.where(at < 100, "retired", "employed")
+    wage = np.where(np.where(at < 100, at % 10 > 0, at % 10 == 0), np.nan, at * 1.5)
+    table = pd.DataFrame({"year": 2000 + at % 20, "job": job, "wage": wage})
+    space = workspace(table)
+    assert space.target == "wage"
+    app = run("hotdeck", space)
+    assert "“retired”, 90% had a gap, and 90 recipients" in app.warning[0].value
+    assert "Gaps stay in 90 rows" in press(app, "Exclude them").info[0].value
+
+
+def test_doubts_about_a_reading_or_an_order_stay_until_confirmed():
+    space = workspace("x,school\n1,primary\n2,NA\n3,college\n4,doctorate\n")
+    app = run("data", space)
+    assert "Please check" in said(app)
+    assert "Please check" not in said(press(app, "These readings are right"))
+    space.data = retag(space.data, "school", variable=as_kind(space.data, "school", "ordinal"))
+    assert "alphabetical" in said(checked(app.run()))
+    assert "alphabetical" not in said(press(app, "Set this order"))
+
+
+def test_the_script_covers_the_pages_that_were_used():
+    space = workspace(export__view="Python script", regression__rows=50)
+    space.visited.add("Hot deck")
+    calls = re.findall(r"= gl\.(\w+)\(", run("export", space).code[0].value)
+    assert {"hotdeck", "cross_validate"} <= set(calls)
+    assert "contributions" not in calls

@@ -25,6 +25,7 @@ from gowerlab.charts.style import (
 )
 
 Colours = Callable[[Any], str] | None
+_MOST_WRITTEN = 400
 _DASHES = ("solid", "dash", "dot", "dashdot")
 
 
@@ -143,17 +144,18 @@ def heatmap(frame: pd.DataFrame, x: str, y: str, value: str, style: str = ".2f")
         z=values,
         zmin=min(np.fmin.reduce(values, axis=None, initial=1), 0.5),
         zmax=1,
-        colorscale=[[0, "#FFFFFF"], [1, SKY]],
+        colorscale=[[0, "#D9B36C"], [0.5, "#BFC4C9"], [1, SKY]],
         textfont_color="black",
-        texttemplate=f"%{{z:{style}}}" if values.size <= 400 else None,
+        texttemplate=f"%{{z:{style}}}" if values.size <= _MOST_WRITTEN else None,
         colorbar=colour_bar(value),
+        showscale=values.size > _MOST_WRITTEN,
         customdata=[[f"{plain(a)} and {plain(b)}" for b in frame.columns] for a in frame.index],
         hovertemplate=f"%{{customdata}}: %{{z:{style}}}<extra></extra>",
         xgap=2,
         ygap=2,
     )
     axes = {
-        "xaxis": category_axis(frame.columns),
+        "xaxis": category_axis(frame.columns) | ({"tickangle": -45} if frame.shape[1] > 4 else {}),
         "yaxis": line_axis(frame.index),
     }
     return figure([trace], x, y, 170 + 30 * len(frame), **axes)

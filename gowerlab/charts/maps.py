@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from gowerlab.charts.style import (
     GREY,
+    RAMP,
     VERMILION,
     colour,
     colour_bar,
@@ -43,20 +44,19 @@ def point_map(
         trace = points(
             where[mask, 0],
             where[mask, 1],
-            {"size": 7, "opacity": 0.8} | marker,
+            {"size": 6, "opacity": 0.8 if chosen is None else 0.25} | marker,
             customdata=places[mask, None].tolist(),
             text=texts[mask],
             name=name,
             showlegend=bool(name),
-            unselected_marker_opacity=0.6,
             hovertemplate="%{text}",
         )
-        traces.append(trace)
+        traces.append(trace.update(unselected_marker_opacity=trace.marker.opacity))
 
     if numeric:
         rest = by.isna().to_numpy()
         bar = colour_bar(by.name, showticklabels=by.dtype.kind != "M")
-        add(~rest, "", color=numbers(by)[~rest], colorscale="Viridis", colorbar=bar)
+        add(~rest, "", color=numbers(by)[~rest], colorscale=RAMP, colorbar=bar)
     else:
         rest = ~by.isin(by.value_counts().index[:MOST_LABELS]).to_numpy()
         for at, label in enumerate(sorted(by[~rest].unique(), key=str)):
@@ -68,11 +68,12 @@ def point_map(
         spokes[:, 0], spokes[:, 1] = where[chosen], where[neighbours]
         x, y = spokes.reshape(-1, 2).T
         traces.append(stroke(x, y, VERMILION, 1.5))
-        ring = {"symbol": "circle-open", "size": 13, "line_width": 2}
+        ring = {"symbol": "circle-open", "size": 13, "line_width": 2, "opacity": 1}
         add(np.isin(places, neighbours), "neighbours", color=VERMILION, **ring)
-        add(places == chosen, "chosen row", symbol="star", size=16, color=VERMILION)
-    layout = {"yaxis_scaleanchor": "x", "clickmode": "event+select"}
-    return figure(traces, "First coordinate", "Second coordinate", 380, **layout)
+        add(places == chosen, "chosen row", symbol="star", size=16, color=VERMILION, opacity=1)
+    layout = {"yaxis_scaleanchor": "x", "clickmode": "event+select", "legend_y": -0.25}
+    layout |= {"legend_yanchor": "top"}
+    return figure(traces, "First coordinate", "Second coordinate", 420, **layout)
 
 
 def _shade(every: np.ndarray) -> go.Heatmap:
@@ -82,7 +83,7 @@ def _shade(every: np.ndarray) -> go.Heatmap:
         y=up,
         z=np.sqrt(np.where(counts > 0, counts, np.nan)).T.astype(np.float32),
         zmin=0,
-        colorscale=[[0, "rgba(140,140,140,0.08)"], [1, "rgba(140,140,140,0.7)"]],
+        colorscale=[[0, "rgba(140,140,140,0.15)"], [1, "rgba(140,140,140,0.8)"]],
         showscale=False,
         hoverinfo="skip",
     )

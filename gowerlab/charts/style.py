@@ -34,6 +34,8 @@ KIND_COLOURS = {
 }
 
 
+# Viridis without its darkest end, which a dark page would swallow.
+RAMP = ["#3E4C8A", "#2A788E", "#22A884", "#7AD151", "#FDE725"]
 GUIDE = {"color": GREY, "dash": "dot", "width": 1.5}
 
 TOOLBAR = {

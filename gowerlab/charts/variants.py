@@ -8,6 +8,7 @@ from gowerlab.charts.basic import histogram
 from gowerlab.charts.style import (
     GREEN,
     ORANGE,
+    RAMP,
     colour_bar,
     distance_colour,
     figure,
@@ -44,7 +45,7 @@ def density(first: np.ndarray, second: np.ndarray, x: str, y: str) -> go.Figure:
         y=up,
         z=np.log10(np.where(counts > 0, counts, np.nan)).T,
         customdata=counts.T,
-        colorscale="Viridis",
+        colorscale=RAMP,
         colorbar=colour_bar("Pairs", tickvals=decades, ticktext=[f"{10**d:,}" for d in decades]),
         hovertemplate="%{x:.2f}, %{y:.2f}: %{customdata:,} pairs<extra></extra>",
         hoverongaps=False,
@@ -64,7 +65,7 @@ def ordered_matrix(square: np.ndarray, label: str, most: int = 300) -> go.Figure
         x=starts + 1,
         y=starts + 1,
         z=(sums / np.where(counts > 0, counts, np.nan)).astype(np.float32),
-        colorscale="Viridis",
+        colorscale=RAMP,
         colorbar=colour_bar(label),
         hovertemplate="%{z:.3f}<extra></extra>",
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gowerlab.clustering.agreement import LOPSIDED, pool
 from gowerlab.clustering.quality import silhouettes
 from gowerlab.clustering.trees import EXACT_ROWS, LINKAGES, Tree, grow
 from gowerlab.distances.catalogue import Distance, resolve_distance, usable
@@ -68,7 +69,13 @@ class Forest:
 
     @cached_property
     def silhouettes(self) -> pd.DataFrame:
-        return silhouettes(self.fits[self.reference], self.trees[self.reference][0])
+        """Of the reference's first tree. With several, the sizes are those of their vote."""
+        trees = self.trees[self.reference]
+        scores = silhouettes(self.fits[self.reference], trees[0])
+        for k in scores.index if len(trees) > 1 else ():
+            labels = pool([tree.cut(k) for tree in trees], k)[0]
+            scores.loc[k, "largest"] = np.bincount(labels).max() / len(labels)
+        return scores.assign(lopsided=scores["largest"] > LOPSIDED)
 
 
 def treat_gaps(

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gowerlab.clustering.agreement import is_lopsided
 from gowerlab.clustering.trees import Tree
+from gowerlab.datasets.tags import level_text
 from gowerlab.distances.fitting import Fitted
 from gowerlab.distances.kernels import take
 from gowerlab.distances.matrices import among, rectangle
@@ -49,7 +49,7 @@ def silhouette_widths(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def silhouettes(fitted: Fitted, tree: Tree) -> pd.DataFrame:
-    """By k from 2: the mean `silhouette`, the `largest` cluster's share, and if `lopsided`."""
+    """By k from 2: the mean `silhouette`, and the `largest` cluster's share."""
     most = max(min(MOST_CLUSTERS, len(tree) - 1), 2)
     finest = tree.cut(most)
     sums, first = distance_sums(fitted, finest), np.unique(finest, return_index=True)[1]
@@ -57,8 +57,8 @@ def silhouettes(fitted: Fitted, tree: Tree) -> pd.DataFrame:
     for k in range(2, most + 1):
         labels = tree.cut(k)
         widths = silhouette_widths(sums @ np.eye(k)[labels[first] - 1], labels)
-        rows[k] = widths.mean(), np.bincount(labels).max() / len(labels), is_lopsided(labels)
-    columns = ["silhouette", "largest", "lopsided"]
+        rows[k] = widths.mean(), np.bincount(labels).max() / len(labels)
+    columns = ["silhouette", "largest"]
     return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("k")
 
 
@@ -85,10 +85,16 @@ def profiles(table: pd.DataFrame, variables: Variables, labels: np.ndarray) -> p
             return "no values"
         if not numeric:
             shares = column.value_counts(normalize=True)
-            return f"{shares.index[0]} ({shares.iloc[0]:.0%})"
+            return f"{level_text(shares.index[0])} ({shares.iloc[0]:.0%})"
         values: Any = column if is_time(column) else pd.Series(numbers(column))
-        style = "%Y-%m-%d" if values.dtype.kind == "M" else "" if is_time(column) else ",.6g"
-        low, median, high = (format(value, style) for value in values.quantile([0.25, 0.5, 0.75]))
+        quartiles = values.quantile([0.25, 0.5, 0.75])
+        if is_time(column):
+            style = "%Y-%m-%d" if values.dtype.kind == "M" else ""
+        elif spread := np.ptp(quartiles):  # as many decimals as show it to two digits
+            style = f".{max(1 - int(np.floor(np.log10(spread))), 0)}f"
+        else:
+            return f"{quartiles[0.5]:.6g}"
+        low, median, high = (format(value, style) for value in quartiles)
         return f"{median} ({low} to {high})"
 
     def profile(rows: pd.DataFrame) -> dict[Any, str]:

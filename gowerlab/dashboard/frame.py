@@ -38,7 +38,12 @@ def run(page: Any) -> None:
     with st.container():
         while space.messages:
             kind, words = space.messages.pop(0)
-            getattr(show, kind)(words)
+            if kind == "success":
+                st.toast(show.literal(words))
+            else:  # the button that led to it may be far down the page
+                getattr(show, kind)(words)
+                st.toast("See the message at the top of the page.")
+    space.visited.add(page.title)
     with show.refusals():
         page.run()
 

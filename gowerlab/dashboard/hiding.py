@@ -16,7 +16,7 @@ def mechanism(page: str, drivers: Sequence[Any]) -> dict[str, Any]:
     """The `mechanism` and `driver` arguments."""
     offered = [name for name in MECHANISMS if drivers or name != "mar"]
     chosen = controls.buttons(
-        "How values are hidden", f"{page}.mechanism", offered, format_func=str.upper, help=_HELP
+        "If values are hidden, how", f"{page}.mechanism", offered, format_func=str.upper, help=_HELP
     )
     if chosen != "mar":
         return {"mechanism": chosen}

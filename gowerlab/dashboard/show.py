@@ -23,8 +23,8 @@ STYLE = """<style>
 [data-testid="stCaptionContainer"] :not(pre) > code {
   font: inherit; color: inherit; background: none; padding: 0; white-space: normal;
 }
-[data-testid="stMainBlockContainer"] { padding: 3rem 2.5rem 4rem; max-width: 1400px; }
-[data-testid="stMain"] h1 { font-size: 1.9rem; padding: 0.4rem 0; }
+[data-testid="stMainBlockContainer"] { padding: 3.5rem 2.5rem 4rem; max-width: 1400px; }
+[data-testid="stMain"] h1 { font-size: 1.9rem; padding: 0; }
 [data-testid="stMain"] h3 { font-size: 1.3rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 .st-key-offstage { display: none; }
@@ -83,10 +83,6 @@ def warning(*sentences: str) -> None:
 
 def error(*sentences: str) -> None:
     _write("error", st.error, sentences)
-
-
-def success(*sentences: str) -> None:
-    _write("text", st.success, sentences)
 
 
 def _write(kind: str, element: Callable[[str], Any], sentences: Sequence[str]) -> None:

@@ -7,17 +7,19 @@ import streamlit as st
 from cachetools import LRUCache
 
 from gowerlab.datasets.dataset import Dataset
-from gowerlab.datasets.options import ReadOptions
+from gowerlab.datasets.options import Decision, ReadOptions
 from gowerlab.datasets.reading import read_bytes
 from gowerlab.datasets.samples import SAMPLES, load_sample
-from gowerlab.datasets.tags import apply_tags, changed_tags, tags_of
+from gowerlab.datasets.tags import apply_tags, changed_tags, likely_target, tags_of
 from gowerlab.distances.catalogue import NAMED, Distance
 from gowerlab.distances.gower import ORDINAL_RULES, Gower
 from gowerlab.errors import GowerLabError, quote
 from gowerlab.export.recording import Recording
 from gowerlab.export.settings import Settings
+from gowerlab.variables.types import Numeric
 
 ACTIVE, ORDINAL_RULE = "distance.active", "distance.ordinal"
+CONFIRMED = "data.confirmed"
 
 
 @dataclass
@@ -41,8 +43,9 @@ class Workspace:
         new_rows: A table for the regression to predict.
         custom: The visitor's own distances.
         choices: What the visitor set on each page, as JSON values under "page.control".
+        visited: The titles of the pages that were opened on this table.
         results: Recent results, kept by `compute`.
-        messages: What the last action has to say: names of `show` functions, with their text.
+        messages: What the last action has to say: "success", "warning" or "error", with the text.
         edition: Counts changes that the table of variables must start afresh after.
         recording: Set while pages run for a report or script, not for the screen.
     """
@@ -55,6 +58,7 @@ class Workspace:
     new_rows: Dataset | None = None
     custom: list[Gower] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=dict)
+    visited: set[str] = field(default_factory=set)
     results: LRUCache = field(default_factory=lambda: LRUCache(48))
     messages: list[tuple[str, str]] = field(default_factory=list)
     edition: int = 0
@@ -83,6 +87,30 @@ class Workspace:
     @property
     def distance(self) -> Distance:
         return self.distances[self.label]
+
+    @property
+    def target(self) -> Any:
+        """The number that the visitor last set out to impute, or else a likely one."""
+        chosen = self.choices.get("hotdeck.targets")
+        names = [*(chosen if isinstance(chosen, list) else []), self.choices.get("studies.target")]
+        numeric = [name for name, v in self.data.variables.items() if isinstance(v, Numeric)]
+        return next((name for name in names if name in numeric), likely_target(self.data))
+
+    @property
+    def confirmed(self) -> list[str]:
+        """The doubts about the file that the visitor has looked at and accepted."""
+        kept = self.choices.get(CONFIRMED)
+        return kept if isinstance(kept, list) else []
+
+    def confirm(self, doubts: list[str]) -> None:
+        self.choices[CONFIRMED] = [*self.confirmed, *doubts]
+
+    @property
+    def doubts(self) -> list[Decision]:
+        """The reader's questions, which leave a column unused, and then what deserves a look."""
+        found = [d for d in self.data.decisions if d.option or not d.column]
+        unsure = [d for d in found if d.status == "check" and str(d) not in self.confirmed]
+        return [d for d in found if d.status == "open"] + unsure
 
     def open_sample(self, name: str) -> None:
         self._replace(load_sample(name), name, related=False)
@@ -164,6 +192,7 @@ class Workspace:
             general = "distance.", "data.view"
             self.choices = {key: v for key, v in self.choices.items() if key.startswith(general)}
             self.donors = self.new_rows = None
+            self.visited.clear()
             if not isinstance(self.distance, Gower):  # it might leave the new table's numbers out
                 del self.choices[ACTIVE]
         self.results.clear()

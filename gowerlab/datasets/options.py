@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from gowerlab.errors import GowerLabError, check_integer, listing
+from gowerlab.errors import GowerLabError, check_integer, listing, quote
 
 T = TypeVar("T")
 PerColumn: TypeAlias = Mapping[str, T] | T | None
@@ -146,3 +146,6 @@ class Decision:
     column: str | None = None
     status: Status = "done"
     choices: tuple[Any, ...] = field(default=(), repr=False)
+
+    def __str__(self) -> str:
+        return f"{quote(self.column)}: {self.message}" if self.column else self.message

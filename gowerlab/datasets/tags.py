@@ -1,5 +1,6 @@
 """Changing a Dataset's tags, and keeping them when its file is read again."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,8 @@ ROLES = ("used", "identifier", "survey weight", "ignored")
 MOST_LEVELS = 1000
 
 _PRESENT = ("yes", "y", "true", "present", "1", "1.0")
+_MONEY = re.compile(r"(?i)income|inc$|wage|earning|salary")
+_TIME = re.compile(r"(?i)(year|month|day|wave)$")
 
 
 def role_of(data: Dataset, name: Any) -> str:
@@ -150,14 +153,10 @@ def with_weights(data: Dataset, weights: pd.Series) -> Dataset:
 
 
 def likely_target(data: Dataset) -> Any:
-    """The first numeric variable in use that varies; failing that, the first variable."""
+    """A numeric variable that varies: money if there is any, and time last. Else the first."""
     used = resolve_variables(data.table, data.variables)
-    amounts = [
-        name
-        for name, v in used.items()
-        if isinstance(v, Numeric) and data.table[name].dtype.kind in "iuf"
-    ]
-    return next(
-        (name for name in amounts if data.table[name].min() < data.table[name].max()),
-        next(iter(used)),
-    )
+    numeric = [n for n, v in used.items() if isinstance(v, Numeric)]
+    amounts = [name for name in numeric if data.table[name].dtype.kind in "iuf"]
+    amounts.sort(key=lambda name: (not _MONEY.search(str(name)), bool(_TIME.match(str(name)))))
+    varying = (name for name in amounts if data.table[name].min() < data.table[name].max())
+    return next(varying, next(iter(used)))

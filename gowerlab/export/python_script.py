@@ -29,6 +29,7 @@ _PUBLIC = {
     "haron": ("gl.studies.haron", "regressions", ["{}"]),
     "cross_validate": ("gl.cross_validate", "held_out", ["{}.summary"]),
 }
+_SAVING = '# To save it: {0}.table.join({0}.audit()).to_csv("completed.csv", index=False)'
 _WIDTH = 96
 
 
@@ -66,6 +67,7 @@ def python_script(
                 "",
                 f"{seen[code]} = {code}",
                 *(f"print({what.format(seen[code])}.round(4).to_string())" for what in shown),
+                *([_SAVING.format(seen[code])] if name == "deck" else []),
             ]
         if call.result is not None:
             writer.names[id(call.result)] = seen[code]

@@ -45,7 +45,7 @@ def html_report(data: Dataset, distance: Distance, blocks: list[Block]) -> str:
         f"{len(data.table):,} rows. {data.source} Made with GowerLab {version('gowerlab')}."
         f" Digest of the data: {data.digest[:16]}."
     )
-    decisions = [f"{d.column}: {d.message}" if d.column else d.message for d in data.decisions]
+    decisions = [str(d) for d in data.decisions if d.option or not d.column]  # the rest are on tags
     every = [
         Block("note", about),
         Block("table", (_variables(data), {})),
@@ -58,12 +58,14 @@ def html_report(data: Dataset, distance: Distance, blocks: list[Block]) -> str:
         *(Block("note", reference) for reference in REFERENCES),
     ]
     name = html.escape(data.name)
+    links = (f'<a href="#{html.escape(t)}">{html.escape(t)}</a>' for t in [*pages, "Methods"])
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{name} · GowerLab</title>"
         f"<style>{_STYLE}</style><script>{get_plotlyjs()}</script></head>"
-        f"<body><h1>{name}</h1>{''.join(map(_html, every))}</body></html>"
+        f"<body><h1>{name}</h1><nav>{' · '.join(links)}</nav>"
+        f"{''.join(map(_html, every))}</body></html>"
     )
 
 
@@ -81,7 +83,9 @@ def _html(block: Block) -> str:
     if kind == "finding":
         headline, *details = map(html.escape, content)
         return f'<p class="finding"><b>{headline}</b> {" ".join(details)}</p>'
-    tag = {"title": "h2", "heading": "h3", "label": "h4"}.get(kind, "p")
+    if kind == "title":
+        return f'<h2 id="{html.escape(content)}">{html.escape(content)}</h2>'
+    tag = {"heading": "h3", "label": "h4"}.get(kind, "p")
     return f'<{tag} class="{kind}">{html.escape(content)}</{tag}>'
 
 

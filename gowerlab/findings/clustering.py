@@ -8,6 +8,8 @@ from gowerlab.clustering.grid import ChoiceGrid
 from gowerlab.errors import counted, listing, quote
 from gowerlab.studies.deletion import SHUFFLED
 
+MOSTLY, FULLY = 0.65, 0.9
+
 
 def survival(result: ImputationComparison) -> list[str]:
     rows = result.agreement
@@ -25,7 +27,8 @@ def survival(result: ImputationComparison) -> list[str]:
         ]
     worst = rows.loc[rows["adjusted_rand"].idxmin()]
     index = worst["adjusted_rand"]
-    verdict = "survive" if index >= 0.9 else "mostly survive" if index >= 0.65 else "do not survive"
+    verdict = "mostly survive" if index >= MOSTLY else "do not survive"
+    verdict = "survive" if index >= FULLY else verdict
     where = (
         f"all {worst['n']:,} rows"
         if worst["rows"] == "all"
@@ -43,19 +46,15 @@ def survival(result: ImputationComparison) -> list[str]:
             f"Shuffling the rows alone gives {worst['shuffled_adjusted_rand']:.2f}, so ties in the"
             " distances account for some of that."
         )
-    if result.lopsided:
-        lopsided = (
-            f"Under {listing(NAMES[m] for m in result.lopsided)}, over 90% of the rows are in one"
-            " cluster"
-        )
-        if len(result.lopsided) == len(result.central):
-            return [
-                f"This cut into {result.k} only splits off outliers.",
-                f"{lopsided}, so agreement says little. Try another k or linkage.",
-                *said[1:],
-            ]
-        said.append(f"{lopsided}: that cut only splits off outliers.")
-    return said
+    if not result.lopsided:
+        return said
+    every, names = len(result.lopsided) == len(result.central), map(NAMES.get, result.lopsided)
+    return [
+        f"The cut into {result.k} only splits off outliers{'' if every else ' in some trees'}.",
+        f"Under {listing(names)}, one cluster has over 90% of the rows, so agreement says little.",
+        "Try another number of clusters, or Ward's or complete linkage.",
+        *said[1:],
+    ]
 
 
 def movers(moved: int, shared: int, cophenetic: float) -> list[str]:
@@ -93,6 +92,12 @@ def over_seeds(summary: pd.DataFrame) -> list[str]:
         f"With {best['rate']:.0%} deleted, {quote(NAMES[best['method']])} recovers the clusters"
         f" best: a mean adjusted Rand index of {best['adjusted_rand']:.2f} on all rows."
     ]
+    if best["adjusted_rand"] < MOSTLY:
+        said = [
+            f"With {best['rate']:.0%} deleted, no treatment recovers the clusters.",
+            f"{quote(NAMES[best['method']])} comes nearest, with a mean adjusted Rand index of"
+            f" {best['adjusted_rand']:.2f} on all rows.",
+        ]
     margins = best["adjusted_rand_margin"] + rows["adjusted_rand_margin"]
     apart = best["adjusted_rand"] - rows["adjusted_rand"] > margins
     if len(close := rows[~apart].iloc[1:]):

@@ -47,8 +47,11 @@ def balanced(weights: pd.Series, rows: int) -> str:
     said = [
         f"Balanced by the {weights.attrs['method']}: the correlations run from"
         f" {min(reached.values()):.2f} to {max(reached.values()):.2f}.",
+        "This evens out the correlations, not the shares.",
         sampled_pairs(weights.attrs["pairs"], rows),
     ]
+    if dropped := [name for name in reached if weights[name] * len(reached) < 0.01]:
+        said.append(f"Others carry the information in {listing(dropped, 8)}, weighted near 0.")
     if same := [name for name in weights.index if name not in reached]:
         said.append(f"The weight of {listing(same)} is unchanged: it does not vary the distance.")
     return " ".join(filter(None, said))
@@ -120,10 +123,10 @@ def exchange(
 def outliers(table: pd.DataFrame, scales: pd.DataFrame) -> list[str]:
     stretch = (scales["range"] / scales["inner_range"])[scales["outliers"] > 0].nlargest(4)
     return [
-        f"In {quote(name)}, {counted(scales['outliers'][name], 'outlier')} (the furthest is"
+        f"{quote(name)} has {counted(scales['outliers'][name], 'outlier')}; the furthest is"
         f" {cell(table[name].iloc[scales['extreme'][name]])}, in row"
-        f" {scales['extreme'][name] + 1:,}) stretch the range {factor:.1f} times, which shrinks"
-        " every other difference under the range scale."
+        f" {scales['extreme'][name] + 1:,}. That makes its range {factor:.1f} times as long, and"
+        " shrinks every other difference under the range scale."
         for name, factor in stretch.items()
     ] or ["No value lies more than 3 IQR beyond the quartiles, so no outlier stretches a range."]
 

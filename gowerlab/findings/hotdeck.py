@@ -31,6 +31,9 @@ def outcome(result: HotDeck) -> list[str]:
         reasons = result.unfilled["reason"].value_counts()
         each = "; ".join(f"{count:,} because {reason}" for reason, count in reasons.items())
         said.append(f"Unfilled: {each}.")
+    gaps = result.table[result.deck.targets].isna().any(axis=1).sum()
+    if kept := gaps - left:
+        said.append(f"Gaps stay in {counted(kept, 'row')}: filtered out, or not applicable.")
     if wider := int((matches["classes"] < len(result.deck.classes)).sum()):
         said.append(f"A wider class was needed for {counted(wider, 'recipient')}.")
     if not result.optimal:
@@ -44,10 +47,11 @@ def unlike(finding: dict[str, Any]) -> str:
     name, count = quote(finding["variable"]), counted(len(finding["rows"]), "recipient")
     side, bound = finding["side"], finding["bound"]
     what = f"equal to {listing(bound)}" if side == "label" else f"{side} {cell(bound)}"
-    return (
-        f"No donor has {name} {what}, yet {count} with it got a value. Their gaps may mean “does"
-        " not apply”."
-    )
+    said = f"No donor has {name} {what}, yet {count} with it got a value."
+    if finding["donors"]:
+        share = len(finding["rows"]) / (len(finding["rows"]) + finding["donors"])
+        said = f"Of the rows with {name} {what}, {share:.0%} had a gap, and {count} got a value."
+    return f"{said} Their gaps may mean “does not apply”."
 
 
 def against_truth(imputed: pd.Series, true: pd.Series, variable: Variable) -> list[str]:
@@ -66,27 +70,28 @@ def against_truth(imputed: pd.Series, true: pd.Series, variable: Variable) -> li
     return said
 
 
-def winner(result: DistanceComparison, criterion: str) -> list[str]:
+def winner(result: DistanceComparison, criterion: str, target: Any = None) -> list[str]:
     ranking = result.ranking(criterion)
     best, words = ranking.index[0], CRITERIA[criterion][0]
     if ranking["value"].isna().all():
         return [f"The {words} is undefined here."]
     tied = [label for label in ranking.index[1:] if ranking["tied"][label]]
     score = f"{words}: {amount(ranking['value'].iloc[0])}"
+    subject = "" if target is None else f" for {quote(target)}"
     if best == RANDOM or RANDOM in tied:
         return [
-            "No distance can be told apart from a random donor on this criterion.",
+            f"No distance{subject} can be told apart from a random donor on this criterion.",
             f"The best is {quote(best)} ({score}), over {counted(result.repeats, 'repeat')}.",
         ]
     baseline = f"A random donor gives {amount(ranking['value'][RANDOM])}."
     if tied:
         return [
-            f"The leaders cannot be told apart after {counted(result.repeats, 'repeat')}.",
+            f"The leaders{subject} cannot be told apart after {counted(result.repeats, 'repeat')}.",
             f"{quote(best)} is first ({score}), but not clearly ahead of {listing(tied)}.",
             baseline,
         ]
     return [
-        f"{quote(best)} imputes best ({score}).",
+        f"{quote(best)} is best{subject} ({score}).",
         (
             f"It is clearly ahead of the next, {quote(ranking.index[1])}, over {result.repeats:,}"
             " repeats."

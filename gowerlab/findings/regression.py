@@ -17,9 +17,7 @@ def held_out(validation: Validation) -> list[str]:
     if best["r2"] <= 0:
         headline = f"No model predicts {quote(validation.observed.name)} better than its mean does."
     elif len(rest) and rest["behind"].iloc[0] <= rest["margin"].iloc[0]:
-        headline = (
-            f"{quote(best.name)} and {quote(rest.index[0])} predict new rows about equally well."
-        )
+        headline = f"{quote(best.name)} leads {quote(rest.index[0])}, but that may be chance."
     else:
         headline = f"{quote(best.name)} predicts new rows best."
     said = [headline, errors]
@@ -28,6 +26,9 @@ def held_out(validation: Validation) -> list[str]:
             f"The lowest explains {best['r2']:.0%} of the target's variance in rows that it has not"
             " seen."
         )
+    for name, (model, *_) in validation.fits.items():
+        if len(terms := getattr(model, "terms_", ())) > max(len(validation.rows) / 5, 20):
+            said.append(f"{quote(name)} has {len(terms)} terms, too many for so few rows.")
     if validation.without_target:
         said.append(
             f"The target is missing in {counted(validation.without_target, 'row')}; see"
@@ -39,19 +40,14 @@ def held_out(validation: Validation) -> list[str]:
 def simulation(summary: pd.DataFrame) -> list[str]:
     based, linear = summary.iloc[0::2].reset_index(), summary.iloc[1::2].reset_index()
     gap, margin = linear["rmse"] - based["rmse"], 1.96 * based["rmse_gap_se"]
+    leads = (based["adj_r2"] > linear["adj_r2"]).sum()
     return [
-        (
-            f"On new rows, distance-based regression is clearly better in {(gap > margin).sum()} of"
-            f" the {len(gap)} settings, and the linear model in {(gap < -margin).sum()}."
-        ),
-        (
-            "By the paper's adjusted R², which looks only at the training rows, it leads in"
-            f" {(based['adj_r2'] > linear['adj_r2']).sum()}."
-        ),
-        (
-            f"Its test rejects in {based['power'].mean():.0%} of the samples, and the linear"
-            f" model's in {linear['power'].mean():.0%}."
-        ),
+        f"On new rows, distance-based regression is clearly better in {(gap > margin).sum()} of"
+        f" the {len(gap)} settings, and the linear model in {(gap < -margin).sum()}.",
+        "By the paper's adjusted R², which looks only at the training rows, distance-based"
+        f" regression leads in {leads}.",
+        f"Its test rejects in {based['power'].mean():.0%} of the samples, and the linear model's"
+        f" in {linear['power'].mean():.0%}.",
     ]
 
 
@@ -83,11 +79,18 @@ def importance(rises: pd.DataFrame) -> list[str]:
     ]
 
 
-def predictions(predicted: pd.DataFrame, what: str) -> list[str]:
+def predictions(predicted: pd.DataFrame, what: str, observed: pd.Series) -> list[str]:
     if predicted.empty:
         return ["Every row has the target.", "The download holds a prediction for each."]
     said = [f"Predictions for {what}."]
     if OUTSIDE in predicted:
         outside = counted((predicted[OUTSIDE] != "").sum(), "row")
         said.append(f"Outside the training range on some predictor: {outside}.")
+    values = predicted.drop(columns=OUTSIDE, errors="ignore")
+    low, high = observed.min(), observed.max()
+    if beyond := ((values < low) | (values > high)).any(axis=1).sum():
+        span = f"{amount(low)} to {amount(high)}"
+        said.append(
+            f"A prediction is beyond the training values, {span}, in {counted(beyond, 'row')}."
+        )
     return said

@@ -13,6 +13,7 @@ from gowerlab.variables.encoding import numbers
 from gowerlab.variables.types import Numeric, Variable
 
 _BY_CHANCE = 0.001
+_MOSTLY, _MANY = 0.75, 30
 
 
 def agreement(result: HotDeck) -> pd.DataFrame:
@@ -46,8 +47,11 @@ def tie_counts(result: HotDeck) -> pd.Series:
 def unlike_donors(result: HotDeck, variables: dict[Any, Variable]) -> list[dict[str, Any]]:
     """Filled recipients with values that no donor has, in numbers too large for chance.
 
+    A label counts too if three quarters of its rows are recipients, over twice the share elsewhere.
+
     Each finding has the `variable`, its `side` ("above", "below" or "label"), the `bound` (the
-    donors' highest or lowest value, or the labels), and the recipients' `rows`. Largest first.
+    donors' highest or lowest value, or the labels), the recipients' `rows`, and how many `donors`
+    are like them. Largest first.
     """
     deck = result.deck
     recipients = result.matches["recipient"].to_numpy()
@@ -79,10 +83,14 @@ def _outside(
         for side, sign in ("above", 1), ("below", -1):
             edge = donors[(sign * values[donors]).argmax()]
             rows = recipients[sign * values[recipients] > sign * values[edge]]
-            found.append({"side": side, "bound": column.iloc[edge], "rows": rows})
+            found.append({"side": side, "bound": column.iloc[edge], "rows": rows, "donors": 0})
         return [finding for finding in found if len(finding["rows"]) >= least]
-    unseen = recipients[~column.iloc[recipients].isin(column.iloc[donors].unique()).to_numpy()]
-    counts = column.iloc[unseen].value_counts()
-    labels = counts.index[counts >= least].tolist()
-    rows = unseen[column.iloc[unseen].isin(labels).to_numpy()]
-    return [{"side": "label", "bound": labels, "rows": rows}] if labels else []
+    codes, labels = pd.factorize(column)
+    own, theirs = (np.bincount(codes[rows], minlength=len(labels)) for rows in (recipients, donors))
+    share = own / np.maximum(own + theirs, 1)
+    mostly = (share >= _MOSTLY) & (own >= max(least, _MANY))
+    elsewhere = own[~mostly].sum() / max((own + theirs)[~mostly].sum(), 1)
+    odd = ((theirs == 0) & (own >= least)) | (mostly & (share > 2 * elsewhere) & (~mostly).any())
+    rows, bound = recipients[odd[codes[recipients]]], labels[odd].tolist()
+    finding = {"side": "label", "bound": bound, "rows": rows, "donors": int(theirs[odd].sum())}
+    return [finding] if bound else []

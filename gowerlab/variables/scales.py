@@ -63,3 +63,10 @@ def natural_order(labels: Sequence[Hashable]) -> list[Hashable]:
         return [(float(n.replace(",", "")), "") if n else (float("inf"), s) for n, s in pieces]
 
     return familiar_order(labels) or sorted(labels, key=key)
+
+
+def is_alphabetical(levels: Sequence[Hashable]) -> bool:
+    """Whether three or more words stand as `natural_order` leaves them for want of a clue."""
+    words = all(isinstance(level, str) and not level[:1].isdigit() for level in levels)
+    unknown = len(levels) > 2 and words and not familiar_order(levels)
+    return unknown and list(levels) == natural_order(levels)

@@ -135,7 +135,8 @@ def test_from_upload_to_download_and_back_through_the_settings(tab, tmp_path):
     expect(finding(other)).to_have_text(said)
     assert "survey" not in other.url
 
-    go(other, "Export")
+    for title in "Contributions", "Variants", "Clustering", "Export":
+        go(other, title)
     click(other, "Python script")
     script = download(other, "Download the Python script", tmp_path)
     printed = subprocess.run(

@@ -34,7 +34,7 @@ def grid(k: int, design: Design) -> None:
     show.chart(basic.heatmap(result.cells.rename(columns=NAMES), *titles), "grid")
     label, method = result.reference
     show.note(
-        f"Each cell is the agreement with {quote(NAMES[method])} under {quote(label)},",
+        f"Each cell is the adjusted Rand index with {quote(NAMES[method])} under {quote(label)},",
         "on all rows." if result.rows == "all" else "on the complete rows.",
     )
     show.warning(*(f"{quote(label)} has no tree. {why}" for label, why in result.failures.items()))

@@ -86,5 +86,5 @@ def contents(result: ImputationComparison) -> None:
     if lopsided := ", ".join(map(str, scores.index[scores["lopsided"]])):
         show.note(
             f"With k = {lopsided}, over 90% of the rows are in one cluster.",
-            "The default passes over such a cut if it can.",
+            "“Best silhouette” passes over such cuts, unless all from 2 to 8 are so.",
         )

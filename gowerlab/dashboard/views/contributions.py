@@ -103,8 +103,8 @@ def units(scales: pd.DataFrame) -> None:
     shown = scales[list(names)].rename(columns=names)
     show.table(shown, dict.fromkeys(shown, "%.6g"), index="Variable")
     show.note(
-        "A mismatch is one of weight 1. An outlier is over 3 IQR beyond the quartiles.",
-        "Dates are in days.",
+        "Equal to one mismatch: the difference that counts like another label with weight 1.",
+        "An outlier is over 3 IQR beyond the quartiles. Dates are in days.",
     )
 
 

@@ -10,7 +10,6 @@ from gowerlab.datasets.columns import MARK_NAMES, ORDER_NAMES
 from gowerlab.datasets.delimited import SEPARATOR_NAMES
 from gowerlab.datasets.options import CHOICES, ENCODINGS, Decision, ReadOptions
 from gowerlab.datasets.reading import DELIMITED
-from gowerlab.errors import quote
 from gowerlab.findings.words import titled
 
 _NAMES: dict[str, dict[Any, str]] = {
@@ -48,15 +47,17 @@ def override(option: str, value: Any, column: str | None) -> None:
 
 
 def doubts() -> None:
-    """A question leaves its column unused until it is answered, so questions come first."""
-    every = [d for d in workspace.current().data.decisions if d.option or not d.column]
-    found = [d for status in ("open", "check") for d in every if d.status == status]
-    if found:
-        with st.container(border=True):
-            show.label("Please check how the file was read")
-            _listed(found[:IN_PLAIN_VIEW], "doubt")
+    space = workspace.current()
+    if not (found := space.doubts):
+        return
+    with st.container(border=True):
+        show.label("Please check how the file was read")
+        _listed(found[:IN_PLAIN_VIEW], "doubt")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if unsure := [str(d) for d in found[:IN_PLAIN_VIEW] if d.status == "check"]:
+                controls.button("These readings are right", space.confirm, unsure)
             if len(found) > IN_PLAIN_VIEW:
-                show.note(f"{len(found) - IN_PLAIN_VIEW:,} more are under “Reading”.")
+                show.note(f"{len(found) - IN_PLAIN_VIEW:,} more follow, and are under “Reading”.")
 
 
 def every() -> None:
@@ -74,8 +75,7 @@ def _listed(decisions: Sequence[Decision], place: str, apply: Override = overrid
     for at, decision in enumerate(decisions):
         words, control = st.columns([3, 2], vertical_alignment="center")
         with words:
-            subject = f"{quote(decision.column)}:" if decision.column else ""
-            (show.warning if decision.status == "open" else show.text)(subject, decision.message)
+            (show.warning if decision.status == "open" else show.text)(str(decision))
         with control:
             if decision.option:
                 _control(decision, f"{place}.{at}.{workspace.current().edition}", apply)

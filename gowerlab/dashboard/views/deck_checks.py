@@ -28,16 +28,13 @@ def values(result: HotDeck, source: Dataset, hides: bool) -> None:
     data, target = workspace.current().data, _target(result.deck.targets)
     variable, weights = source.type_of(target), survey_weights(data.table, data.survey_weight)
     numeric, weighted = isinstance(variable, Numeric), ", weighted" * bool(data.survey_weight)
-    left, right = st.columns(2, gap="large")
-    with left:
-        show.label(f"Observed against imputed values of {target}")
-        shares = compute("Counting", before_after.distributions, result, target, variable, weights)
-        shares, axis = shares.dropna(axis=1, how="all"), f"Share of rows{weighted}"
-        show.chart(basic.columns(shares, target, axis, ".0%", labels=not numeric), "values")
-        show.note("The end bars take the extremes." if numeric else "Up to 30 common labels.")
-    with right:
-        if source.table[target].dtype.kind != "M":
-            _means(result, target, variable, weights, weighted)
+    show.label(f"Observed against imputed values of {target}")
+    shares = compute("Counting", before_after.distributions, result, target, variable, weights)
+    shares, axis = shares.dropna(axis=1, how="all"), f"Share of rows{weighted}"
+    show.chart(basic.columns(shares, target, axis, ".0%", 280, labels=not numeric), "values")
+    show.note("The end bars take the extremes." if numeric else "Up to 30 common labels.")
+    if source.table[target].dtype.kind != "M":
+        _means(result, target, variable, weights, weighted)
     if hides:
         _against_truth(result, target, variable)
 
@@ -48,7 +45,9 @@ def _means(
     data = workspace.current().data
     groups = [n for n, v in data.variables.items() if n != target and not isinstance(v, Numeric)]
     groups = [name for name in groups if data.table[name].iloc[:5000].nunique() <= MOST_GROUPS]
-    by = controls.select("Before and after, by", "hotdeck.by", groups) if groups else None
+    by = (
+        controls.select("Before and after, by", "hotdeck.by", groups, width=360) if groups else None
+    )
     means, label = compute(
         "Averaging", before_after.group_means, result, target, variable, by, weights
     )

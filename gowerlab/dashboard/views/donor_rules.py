@@ -11,7 +11,7 @@ from gowerlab.imputation.diagnostics import unlike_donors
 from gowerlab.imputation.hotdeck import HotDeck
 
 _RECEIVING = "hotdeck.receiving"
-_CAP = "0 for no cap. With a cap, the total distance is the least possible."
+_CAP = "The most that one donor may give. With a cap, the total distance is minimised."
 _WIDEN = "Where a class has no donor, drop class variables, last first"
 
 
@@ -21,9 +21,9 @@ def arguments() -> dict[str, Any]:
     data, source = space.data, space.donors or space.data
     with st.container(horizontal=True):
         k = controls.number("Draw among the nearest", "hotdeck.k", 1, 100, 1)
-        cap = controls.number("Most uses of a donor", "hotdeck.cap", 0, 10**6, 0, help=_CAP)
-        style: dict[str, Any] = {"step": 0.05, "format": "%g", "help": "0 for no limit."}
-        furthest = controls.number("Greatest distance", "hotdeck.furthest", 0.0, 1e3, 0.0, **style)
+        cap = controls.number("Uses of a donor (0: any)", "hotdeck.cap", 0, 10**6, 0, help=_CAP)
+        label, key = "Greatest distance (0: any)", "hotdeck.furthest"
+        furthest = controls.number(label, key, 0.0, 1e3, 0.0, step=0.05, format="%g")
         seed = controls.seed("hotdeck.seed")
     widen = controls.toggle(_WIDEN, "hotdeck.widen")
     weighted = source.survey_weight is not None and controls.toggle(

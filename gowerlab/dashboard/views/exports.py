@@ -78,7 +78,10 @@ def report() -> None:
 
 
 def _rehearsed() -> Recording:
-    key, usual = "export.pages", _ANALYSES[:4]
+    space, key = workspace.current(), "export.pages"
+    changed = {choice.partition(".")[0] for choice in space.choices}
+    used = [page for page in _ANALYSES if PAGES[page] in space.visited or page in changed]
+    usual = used or _ANALYSES[:4]
     return rehearse(
         controls.several("Pages to include", key, _ANALYSES, usual, format_func=PAGES.get)
     )
@@ -88,7 +91,10 @@ def r_equivalent() -> None:
     space = workspace.current()
     linkage = space.choices.get("clustering.linkage")
     code = r_script(space.data, space.distance, linkage if linkage in LINKAGES else "average")
-    show.text("The same distance and tree with R's daisy and hclust. Put both files in one folder.")
+    show.text(
+        "The same distance with R's daisy, and with hclust the tree that Clustering calls “Gaps"
+        " skipped”. Put both files in one folder."
+    )
     with st.container(horizontal=True):
         files.download("Download the R script", code, "analysis.R", type="primary")
         table = partial(write_table, r_table(space.data), "csv")

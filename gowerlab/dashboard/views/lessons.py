@@ -36,10 +36,12 @@ def sex_and_age() -> None:
 
 def outlier() -> None:
     show.heading("What does one outlier do?")
-    show.text("One penguin's mass is mistyped. How much does mass still count for the other 343?")
+    show.text(
+        "One penguin's mass, 3,750 g, is typed with an extra 0. How much does mass still count?"
+    )
     data, label = _sample("penguins"), "The first penguin's mass, in grams"
     table, mass = data.table.copy(), "body_mass_g"
-    table.loc[0, mass] = controls.slider(label, "lessons.mass", 3750, 63750, 3750, step=2500)
+    table.loc[0, mass] = controls.slider(label, "lessons.mass", 3750, 60000, 37500, step=3750)
     found = {scale: gl.contributions(table, data.variables, scale) for scale in ("range", "iqr")}
     by_range, by_iqr = (f"{shares['share'][mass]:.1%}" for shares in found.values())
     said = f"Mass makes {by_range} of the distance under the range, and {by_iqr} under the IQR."
@@ -48,7 +50,7 @@ def outlier() -> None:
         axis = f"Share of the distance under “{scale}”"
         figure = by_variable(shares["share"], shares["type"], axis, ".1%", shares["expected"])
         with place:
-            show.chart(figure, f"lesson-{scale}")
+            show.chart(figure.update_xaxes(range=[0, 0.3]), f"lesson-{scale}")
     show.text(
         "Notice: one cell stretches the range, and mass all but drops out of every other pair.",
         "The interquartile range hardly moves.",

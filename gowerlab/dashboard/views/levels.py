@@ -7,6 +7,7 @@ import streamlit as st
 
 from gowerlab.dashboard import controls, show, workspace
 from gowerlab.datasets.tags import labels_of, level_text, ordered_as, retag
+from gowerlab.variables.scales import is_alphabetical
 from gowerlab.variables.types import Asymmetric, Ordinal
 
 
@@ -26,6 +27,23 @@ def editor() -> None:
         _present(name, variable, key)
     elif isinstance(variable, Ordinal):
         _order(name, variable, key)
+
+
+def in_doubt() -> list[Any]:
+    """The ordinal variables whose order is only the alphabet's, and has not been confirmed."""
+    space = workspace.current()
+    return [
+        name
+        for name, variable in space.data.variables.items()
+        if isinstance(variable, Ordinal)
+        and variable != space.as_read.type_of(name)
+        and is_alphabetical(variable.levels)
+        and _doubt(name) not in space.confirmed
+    ]
+
+
+def _doubt(name: Any) -> str:
+    return f"The order of {name}"
 
 
 def _present(name: Any, variable: Asymmetric, key: str) -> None:
@@ -51,6 +69,7 @@ def _order(name: Any, variable: Ordinal, key: str) -> None:
         typed = st.session_state[key].split("\n")[::step]
         for one in names:
             space.data = retag(space.data, one, variable=ordered_as(space.data, one, typed))
+        space.confirm([_doubt(one) for one in names if one in in_doubt()])
 
     with st.container(horizontal=True):
         controls.button("Set this order", apply, [name])

@@ -8,7 +8,7 @@ import streamlit as st
 from gowerlab.charts import studies as charts
 from gowerlab.dashboard import controls, distance_picker, files, hiding, show, workspace
 from gowerlab.dashboard.computing import study
-from gowerlab.datasets.tags import labels_of, level_text, likely_target
+from gowerlab.datasets.tags import labels_of, level_text
 from gowerlab.distances.gower import VARIANTS
 from gowerlab.errors import quote
 from gowerlab.findings.hotdeck import subsampled, winner
@@ -21,12 +21,13 @@ REPEATS = [30, 100, 500, 1000]
 
 
 def draw() -> None:
-    data = workspace.current().data
+    space = workspace.current()
+    data = space.data
     used = list(resolve_variables(data.table, data.variables))
     lead = st.container()
     with st.container(horizontal=True):
         label = "Target: the column to hide and impute"
-        target = controls.select(label, "studies.target", list(data.table), likely_target(data))
+        target = controls.select(label, "studies.target", list(data.table), space.target)
         repeats = controls.buttons("Repeats", "studies.repeats", REPEATS)
         judge = st.container()
     with st.expander("Mechanism, subsample, distances and sets of variables"):
@@ -48,7 +49,7 @@ def draw() -> None:
     ranking = result.ranking(criterion)
     with lead:
         sample = subsampled(options["sample_size"], data.table[target].count(), options["seed"])
-        show.finding([*winner(result, criterion), sample])
+        show.finding([*winner(result, criterion, target), sample])
         show.warning(*result.failures.values())
     show.chart(charts.ranking(result, criterion), "ranking")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -11,6 +11,13 @@ from gowerlab.studies.table2 import AGES, table2
 
 
 def draw() -> None:
+    if not workspace.current().recording:  # a report is about the loaded table alone
+        show.heading("Why labels outweigh numbers: ten invented people (D'Orazio's Table 2)")
+        with show.refusals():
+            _example()
+
+
+def _example() -> None:
     offered = workspace.current().distances
     gowers = {label: distance for label, distance in offered.items() if isinstance(distance, Gower)}
     lead = st.container()

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gowerlab.dashboard import controls, files, show, workspace
 from gowerlab.dashboard.computing import compute
@@ -14,8 +15,8 @@ from gowerlab.regression.effects import predict_rows
 PREVIEW = 500
 
 
-def draw(fits: dict[str, Any], target: Any) -> None:
-    space = workspace.current()
+def draw(fits: dict[str, Any], observed: pd.Series) -> None:
+    space, target = workspace.current(), observed.name
     data = space.new_rows or space.data
     if space.new_rows is None:
         files.uploader("Predict new rows: a file with the same predictor columns", "new_rows", _use)
@@ -26,7 +27,7 @@ def draw(fits: dict[str, Any], target: Any) -> None:
         wanted = np.arange(len(data.table))
         what = f"{counted(len(wanted), 'row')} of {quote(data.name)}"
     predicted = compute("Predicting", predict_rows, fits, data.table)
-    show.finding(findings.predictions(predicted.iloc[wanted], what))
+    show.finding(findings.predictions(predicted.iloc[wanted], what, observed))
     if len(some := wanted[:PREVIEW]):
         shown = predicted.iloc[some].rename(columns=titled).set_axis(data.row_names(some))
         show.table(shown, dict.fromkeys(shown.columns[: len(fits)], "%.5g"), index="Row")

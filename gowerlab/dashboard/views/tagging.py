@@ -18,7 +18,7 @@ from gowerlab.datasets.tags import (
     retag,
     role_of,
 )
-from gowerlab.errors import GowerLabError
+from gowerlab.errors import GowerLabError, listing
 from gowerlab.findings.data import levels_in_words
 from gowerlab.variables.types import KINDS
 
@@ -31,7 +31,7 @@ TYPE_HELP = (
 
 _ROLE_HELP = "Only used variables enter a distance. An identifier names the rows."
 _WEIGHT_HELP = "How much the variable counts in the mean."
-_CHECK_HELP = "Codes: small whole numbers that may be labels. Reading: the reader has a doubt."
+_CHECK_HELP = "Codes: small whole numbers that may be labels. Order and reading: see the page."
 _COLUMNS = {
     "Variable": config.TextColumn(pinned=True),
     "Role": config.SelectboxColumn(options=ROLES, required=True, width=115, help=_ROLE_HELP),
@@ -39,7 +39,7 @@ _COLUMNS = {
     "Weight": config.NumberColumn(
         min_value=0.0, required=True, format="%.4g", width=85, help=_WEIGHT_HELP
     ),
-    "Check": config.TextColumn(help=_CHECK_HELP),
+    "Check": config.TextColumn(help=_CHECK_HELP, width=90),
     "Gaps": config.NumberColumn(format="localized", width=65),
     "Distribution": config.BarChartColumn(y_min=0, y_max=1, width=120),
 }
@@ -58,8 +58,9 @@ def _variables_table() -> None:
     space = workspace.current()
     data, key = space.data, f"variables.{space.edition}"
     looks = compute("Summarising the columns", profile, data.table)
-    flags = {d.column: "⚑ reading" for d in data.decisions if d.status != "done" and d.option}
+    flags = {d.column: "⚑ reading" for d in space.doubts}
     flags |= dict.fromkeys(_possible_codes(), "⚑ codes?")
+    flags |= dict.fromkeys(unordered := levels.in_doubt(), "⚑ order?")
     rows = [
         {
             "Variable": str(name),
@@ -83,6 +84,8 @@ def _variables_table() -> None:
         disabled=["Variable", "Check", "Gaps", "Distribution", "Values", "Note"],
         column_config=_COLUMNS,
     )
+    if unordered:
+        show.warning(f"The levels of {listing(unordered)} are in alphabetical order. Set it below.")
     show.note("Double-click a role, type or weight to change it.", TYPE_HELP)
 
 

@@ -41,7 +41,10 @@ def dendrograms(result: ImputationComparison) -> None:
         with place:
             show.label(NAMES[method])
             show.chart(figure, f"dendrogram-{method}")
-            show.note(f"Cluster sizes: {', '.join(f'{size:,}' for size in sizes)}")
+            show.note(
+                f"Cluster sizes: {', '.join(f'{size:,}' for size in sizes)}.",
+                "" if sizes.all() else "A cluster is empty if it wins no row's vote.",
+            )
     show.note(
         "Matching clusters have matching colours, and the dotted line is the cut.",
         "Grey marks under the leaves are rows that had a gap. Hover over a leaf for its name.",
@@ -71,8 +74,9 @@ def two_trees(result: ImputationComparison) -> None:
         pooled = result.certainty.filter([first, second]).iloc[shared]
         if pooled.shape[1]:
             rows["Certainty"] = pooled.min(axis=1).to_numpy()
-        rows = rows.set_axis(data.row_names(shared))[moves | (pooled < 1).any(axis=1).to_numpy()]
-        show.label("Rows that move, or are uncertain")
+        rows, unsure = rows.set_axis(data.row_names(shared)), (pooled < 1).any(axis=1).to_numpy()
+        rows = pd.concat([rows[moves], rows[unsure & ~moves]])
+        show.label("Rows that move, then the uncertain")
         show.table(rows, {"Certainty": "percent"}, index="Row")
     show.note(
         "The cophenetic correlation compares the heights at which pairs of rows merge.",

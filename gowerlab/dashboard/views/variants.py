@@ -21,9 +21,9 @@ from gowerlab.variables.types import Numeric
 
 
 def agreement(result: VariantComparison, k: int) -> None:
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns([3, 5], gap="medium")
     with left:
-        show.label("The distances between all pairs of rows")
+        show.label("The distances between all pairs")
         values = {label: measured.distances for label, measured in result.measured.items()}
         figure = basic.spreads(values, "Distance (triangle: mean)", "Variant", distance_colour)
         show.chart(figure, "distributions")
@@ -149,7 +149,7 @@ def geometry(result: VariantComparison, reference: str) -> None:
             "broken_triangles": "Triangles",
         }
         shown = 100 * shapes.rename(columns=names)
-        show.table(shown, dict.fromkeys(shown, "%.2f%%"), index="Distance")
+        show.table(shown, dict.fromkeys(shown, "%.2g%%"), index="Distance")
         show.note(
             "Non-Euclidean: the negative eigenvalues' share, for the distance and its square root.",
             "Triangles: the triples of rows with one side longer than the other two together.",
