@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score, rand_score, silhouette_score
 
 import gowerlab as gl
-from gowerlab.charts.dendrograms import leaf_places
+from gowerlab.charts.dendrograms import Drawing, leaf_places
 from gowerlab.clustering.agreement import cophenetic_correlation, pool, rand_indices
 from gowerlab.clustering.forest import treat_gaps
 from gowerlab.clustering.grid import choice_grid
@@ -209,3 +210,19 @@ def test_the_papers_design_over_seeds():
     assert 1 == mode["rand"]["all", 0] > mode["rand"]["all", 0.05] > mode["rand"]["all", 0.25] > 0.6
     assert mode["failed"]["all", 0.25] == 0 < mode["failed"]["complete", 0.25]
     assert_allclose(mode["n"]["complete", 0.25], 14 * 0.75**4, atol=0.6)
+
+
+@pytest.mark.parametrize("k", [1, 4, 30])
+def test_a_drawing_holds_exactly_the_lines_of_its_merges(k):
+    tree = gl.cluster(*mixed(3, 30))
+    drawing = Drawing.like(tree, tree.cut(k), None)
+    x, y = drawing.places.astype("f4"), np.append(np.zeros(30), tree.linkage[:, 2]).astype("f4")
+    expected = set()
+    for node, children in enumerate(tree.linkage[:, :2].astype(int), 30):
+        for child in children:
+            corner = x[child], y[node]
+            expected |= {
+                frozenset([corner, end]) for end in ((x[node], y[node]), (x[child], y[child]))
+            }
+    lines = [zip(across, up, strict=True) for _, across, up in drawing.branches()]
+    assert {frozenset(step) for line in lines for step in pairwise(line)} == expected

@@ -119,20 +119,11 @@ def test_a_v_shape_beats_the_linear_model_on_held_out_rows():
 
 def test_landmarks_come_within_two_percent_of_the_exact_fit():
     table, variables, y = problem(5, 3000)
-    errors = [
-        np.sqrt(
-            np.mean(
-                (
-                    gl.DistanceRegressor(variables, rank=50, landmarks=count)
-                    .fit(table[:1800], y[:1800])
-                    .predict(table[1800:])
-                    - y[1800:]
-                )
-                ** 2
-            )
-        )
-        for count in (1800, 900)
-    ]
+    errors = []
+    for count in (1800, 900):
+        model = gl.DistanceRegressor(variables, rank=50, landmarks=count)
+        predicted = model.fit(table[:1800], y[:1800]).predict(table[1800:])
+        errors.append(np.sqrt(np.mean((predicted - y[1800:]) ** 2)))
     assert errors[1] < 1.02 * errors[0]
 
 

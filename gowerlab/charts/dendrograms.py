@@ -1,4 +1,4 @@
-"""Trees, drawn with one trace a colour so that thousands of leaves stay quick."""
+"""Trees, drawn with one line a cluster so that thousands of leaves stay quick."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -59,19 +59,31 @@ class Drawing:
         return cls(tree, labels, leaf_places(tree, wish))
 
     def branches(self) -> list[tuple[str, np.ndarray, np.ndarray]]:
-        """For each colour, the places and heights of its lines, with NaN between them."""
+        """Each cluster's colour, places and heights, after those of the merges above the cut."""
         n, k = len(self.tree), len(np.unique(self.labels))
-        heights = np.append(np.zeros(n), self.tree.linkage[:, 2])
-        a, b = self.tree.linkage[:, :2].astype(int).T
-        places, gap = self.places, np.full(n - 1, np.nan)
-        x = np.array([places[a], places[a], places[b], places[b], gap], np.float32).T
-        y = np.array([heights[a], heights[n:], heights[n:], heights[b], gap], np.float32).T
-        tops, cluster = self.tree.tops(k), np.zeros(2 * n - 1, int)
-        cluster[tops[:n]] = self.labels
-        cluster = cluster[tops[n:]]
-        return [
-            (_tint(c), x[cluster == c].ravel(), y[cluster == c].ravel()) for c in np.unique(cluster)
-        ]
+        heights = np.append(np.zeros(n), self.tree.linkage[:, 2]).astype(np.float32)
+        merges, places = self.tree.linkage[:, :2].astype(int).tolist(), self.places.astype("f4")
+        tops = dict(zip(self.tree.tops(k)[:n].tolist(), self.labels.tolist(), strict=True))
+        parts = [(0, 2 * n - 2, 2 * n - k), *((label, top, n) for top, label in tops.items())]
+        tours = [(_tint(label), _tour(merges, top, lowest)) for label, top, lowest in parts]
+        return [(tint, places[tour[:, 0]], heights[tour[:, 1]]) for tint, tour in tours]
+
+
+def _tour(merges: list[list[int]], top: int, lowest: int) -> np.ndarray:
+    """One unbroken line round the merges from `top` down to node `lowest`.
+
+    A point is the node whose place it has, and the node whose height it has. A browser draws this
+    far sooner than a piece for each merge.
+    """
+    points, stack = [], [(top, top, True)]
+    while stack:
+        across, up, descend = stack.pop()
+        points.append((across, up))
+        if descend and up >= lowest:
+            stack.append((up, up, False))
+            for child in merges[up - len(merges) - 1]:
+                stack += [(child, up, False), (child, child, True), (child, up, False)]
+    return np.array(points)
 
 
 def dendrogram(
@@ -86,18 +98,18 @@ def dendrogram(
     labels = drawing.labels if leaf_labels is None else leaf_labels
     few = n <= NAMED_LEAVES
     traces = [stroke(x, y, tint, 2 if few else 1) for tint, x, y in drawing.branches()]
-    places, texts = drawing.places[:n].astype(np.float32), np.array(plain_all(names))
-
-    def mark(leaves: np.ndarray, depth: float, name: str, **marker: object) -> None:
-        x, y = places[leaves], np.full(leaves.sum(), -depth * top, np.float32)
-        marker["size"] = 9 if few else 6
-        traces.append(points(x, y, marker, text=texts[leaves], name=name, hovertemplate="%{text}"))
-
-    for label in np.unique(labels):
-        symbol = "circle" if few else "line-ns-open"
-        mark(labels == label, 0.02, f"Cluster {label}", color=_tint(label), symbol=symbol)
-    symbol, opacity = ("triangle-up", 1.0) if n <= 500 else ("line-ns-open", 0.4)
-    mark(imputed, 0.07, "had a gap", color=GREY, symbol=symbol, opacity=opacity)
+    places, texts = drawing.places[:n], np.array(plain_all(names))
+    if few:
+        for label in np.unique(labels):
+            own, dot = labels == label, {"color": _tint(label), "size": 9}
+            hover = {"text": texts[own], "name": f"Cluster {label}", "hovertemplate": "%{text}"}
+            traces.append(points(places[own], np.full(own.sum(), -0.025 * top), dot, **hover))
+        mark = {"color": GREY, "size": 9, "symbol": "triangle-up"}
+        hover = {"text": texts[imputed], "name": "had a gap", "hovertemplate": "%{text}"}
+        traces.append(points(places[imputed], np.full(imputed.sum(), -0.075 * top), mark, **hover))
+    else:
+        order = np.argsort(places)
+        traces.append(_strips(labels[order], imputed[order], texts[order], top))
     across: dict[str, object] = {"showgrid": False, "zeroline": False, "showticklabels": few}
     if few:
         ticks = [short(name.removeprefix("Row "), 12) for name in names]
@@ -109,6 +121,22 @@ def dendrogram(
         ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
         layout["shapes"] = [{"type": "line", "line": GUIDE, **ends}]
     return figure(traces, f"{n:,} rows", "Merge height", 300, **layout)
+
+
+def _strips(labels: np.ndarray, imputed: np.ndarray, texts: np.ndarray, top: float) -> go.Heatmap:
+    """The leaves' clusters, and under them their gaps, as one image."""
+    most = int(labels.max())
+    return go.Heatmap(
+        y=np.array([-0.09, -0.05, -0.01]) * top,
+        z=np.array([np.where(imputed, 0, np.nan), labels], np.float32),
+        zmin=0,
+        zmax=most,
+        colorscale=[[label / most, _tint(label)] for label in range(most + 1)],
+        showscale=False,
+        text=[[f"{text} had a gap" for text in texts], texts.tolist()],
+        hovertemplate="%{text}<extra></extra>",
+        hoverongaps=False,
+    )
 
 
 def tanglegram(left: Drawing, right: Drawing, titles: tuple[str, str]) -> go.Figure:

@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gowerlab.dashboard import controls, show, workspace
 from gowerlab.dashboard.computing import compute
@@ -35,10 +37,18 @@ def uploader(
     def taken() -> None:
         if file := st.session_state[box]:
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            _forget(file.file_id)
             with st.spinner("Reading the file"):
                 controls.guarded(take, Upload(file.name, file.getvalue()))
 
     st.file_uploader(label, suffixes, key=box, on_change=taken, **kw)
+
+
+def _forget(file_id: str) -> None:
+    """Streamlit would keep every upload for as long as it remembers the tab."""
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
 def read_companion(upload: Upload) -> Dataset:
