@@ -64,7 +64,7 @@ def hotdeck() -> None:
     plain = seconds(lambda: gl.hotdeck(large, "y"), 1)
     report("`hotdeck`, 1,000,000 rows, a third missing", plain, peer, topn)
     for name, rows in ("no gaps", large), ("5% gaps", with_target(make_table(1_000_000, "gappy"))):
-        times = {label: once(partial(gl.hotdeck, rows, "y", None, label)) for label in gl.VARIANTS}
+        times = {d: seconds(partial(gl.hotdeck, rows, "y", None, d), 1) for d in gl.VARIANTS}
         slowest = max(times, key=times.__getitem__)
         report(
             f"The same, {name}, the slowest variant (`{slowest}`)",

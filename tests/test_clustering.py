@@ -219,6 +219,7 @@ def test_a_drawing_holds_exactly_the_lines_of_its_merges(k):
     x, y = drawing.places.astype("f4"), np.append(np.zeros(30), tree.linkage[:, 2]).astype("f4")
     expected = set()
     for node, children in enumerate(tree.linkage[:, :2].astype(int), 30):
+        expected.add(frozenset((x[child], y[node]) for child in children))
         for child in children:
             corner = x[child], y[node]
             expected |= {

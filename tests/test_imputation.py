@@ -6,6 +6,7 @@ from pandas.testing import assert_frame_equal
 
 import gowerlab as gl
 from benchmarks.coverage import rubin_intervals
+from gowerlab.imputation import chained
 from tests.tables import mixed
 
 IMPUTING = ["mode", "random", "hotdeck", "normal", "chained"]
@@ -117,3 +118,13 @@ def test_mechanisms():
     assert gl.make_gaps(table, 0.2, "mar")["x"].notna().all()
     with pytest.raises(gl.GowerLabError, match="Only 20,000 of the 30,000"):
         gl.make_gaps(table, 0.9, "mnar", columns="x")
+
+
+@pytest.mark.parametrize(
+    ("pool", "dimensions", "k"), [(1, 1, 1), (7, 1, 5), (300, 1, 5), (300, 3, 5)]
+)
+def test_predictive_mean_matching_finds_the_nearest_predictions(pool, dimensions, k):
+    rng = np.random.default_rng(0)
+    offered, wanted = rng.normal(size=(pool, dimensions)), 2 * rng.normal(size=(50, dimensions))
+    expected = np.argsort(np.linalg.norm(wanted[:, None] - offered, axis=2))[:, :k]
+    assert (chained._nearest(offered, wanted, k) == expected).all()

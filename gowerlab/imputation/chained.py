@@ -91,6 +91,21 @@ def _match(
     offered += 1e-9 * rng.random(offered.shape)
     wanted += 1e-9 * rng.random(wanted.shape)
     k = min(DONORS, max(len(pool) // 4, 1))
-    tree = KDTree(offered, leafsize=64, balanced_tree=False, compact_nodes=False)
-    nearest = tree.query(wanted, range(1, k + 1))[1]
+    nearest = _nearest(offered, wanted, k)
     return nearest[np.arange(len(recipients)), rng.integers(k, size=len(recipients))]
+
+
+def _nearest(offered: np.ndarray, wanted: np.ndarray, k: int) -> np.ndarray:
+    """For each wanted prediction, the places of the k nearest offered ones, nearest first."""
+    if offered.shape[1] == 1:  # they are among the k on either side
+        order, width = np.argsort(offered[:, 0]), min(2 * k, len(offered))
+        ordered = offered[order, 0]
+        first = np.clip(ordered.searchsorted(wanted[:, 0]) - k, 0, len(ordered) - width)
+        around = first[:, None] + np.arange(width)
+        ranks = np.argsort(np.abs(ordered[around] - wanted))[:, :k]
+        return order[first[:, None] + ranks]
+    tree = partial(KDTree, leafsize=32, balanced_tree=False, compact_nodes=False)
+    # Neighbouring queries visit the same leaves, which are then still in the cache.
+    order, nearest = tree(wanted).indices, np.empty((len(wanted), k), np.intp)
+    nearest[order] = tree(offered).query(wanted[order], range(1, k + 1))[1]
+    return nearest

@@ -1,7 +1,5 @@
-"""Experiments: those of the three papers, repeated over seeds, and distances side by side."""
+"""The repeated experiments. Each is imported when first used, so that pages open sooner."""
 
-from gowerlab.studies.deletion import cibulkova
-from gowerlab.studies.gaussian_data import gaussian
-from gowerlab.studies.regressions import haron
+import lazy_loader
 
-__all__ = ["cibulkova", "gaussian", "haron"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
