@@ -11,10 +11,14 @@ import pandas as pd
 import psutil
 from playwright.sync_api import Page
 
-from benchmarks.tables import make_table, with_target
+from benchmarks.tables import SHAPES, make_table, with_target
 from tests.browser.driver import chromium, server, settle, upload
 
 PAGES = ("Contributions", "Variants", "Clustering", "Hot deck", "Studies", "Regression")
+CASES = ",".join(
+    ["100:mixed", "5000:gappy", *(f"10000:{shape}" for shape in SHAPES), "100000:gappy"]
+    + [f"1000000:{shape}" for shape in SHAPES if shape != "wide"]
+)
 QUIET = 300
 SIGN_OF_LIFE = '[data-testid="stAlert"], [data-testid="stSpinner"], [data-testid="stProgress"]'
 
@@ -53,7 +57,7 @@ def time_pages(page: Page) -> pd.DataFrame:
     return pd.DataFrame({"first sign": first_sign, "opened": opened, "control changed": changed})
 
 
-def pages(cases: str = "100:mixed,5000:gappy,100000:gappy,1000000:gappy") -> None:
+def pages(cases: str = CASES) -> None:
     """`cases` lists rows:shape."""
     with tempfile.TemporaryDirectory() as folder, server() as (url, _), chromium() as browser:
         for case in ["200:gappy", *cases.split(",")]:  # the first loads every module
