@@ -37,6 +37,7 @@ _SAMPLE = 31
 class Index(NamedTuple):
     rows: Rows  # one per group, in tree order; then again those with each rare label
     group: np.ndarray  # the group at each place in that order
+    size: np.ndarray  # likewise, its number of rows
     members: np.ndarray
     starts: np.ndarray
     nodes: np.ndarray  # (node, 3): first place, end, and first of two children or 0
@@ -65,7 +66,8 @@ def build(model: Model, rows: Rows, groups: Groups | None = None, queries: float
         if model.screening and ASYMMETRIC not in model.rule:
             uniform = _uniform_nodes(rows.values[model.screens], nodes)
     group = groups.of_row[order]
-    return Index(rows, group, groups.members, groups.starts, nodes, low, high, uniform, lists, LEAF)
+    by_group = group, np.diff(groups.starts)[group], groups.members, groups.starts
+    return Index(rows, *by_group, nodes, low, high, uniform, lists, LEAF)
 
 
 def _uniform_nodes(labels: np.ndarray, nodes: np.ndarray) -> np.ndarray:

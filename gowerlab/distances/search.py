@@ -46,14 +46,14 @@ class Request(NamedTuple):
     enough: float  # stop as soon as the k-th distance is this small
     furthest: float  # ignore rows beyond this
     keys: np.ndarray  # each query's random bits, for a draw
-    mass: np.ndarray  # each group's chance in a draw
+    mass: np.ndarray  # the chance in a draw of the group at each place of the index
 
 
 class Scratch(NamedTuple):
     work: np.ndarray
     block: np.ndarray
     best: np.ndarray
-    groups: np.ndarray
+    places: np.ndarray
     distances: np.ndarray
     stack: np.ndarray  # nodes to visit, and variable t's list for a rare label as -1 - t
     bounds: np.ndarray
@@ -145,11 +145,11 @@ def _search(
     for i in which:
         count, visited = _candidates(model, queries, i, index, request, scratch)
         visits += visited
-        groups, distances = scratch.groups[:count], scratch.distances[:count]
+        places, distances = scratch.places[:count], scratch.distances[:count]
         if len(found.ties):
-            _draw(groups, distances, index, request, found, i)
+            _draw(places, distances, index, request, found, i)
         else:
-            _list(groups, distances, index, found.distances[i], found.positions[i])
+            _list(places, distances, index, found.distances[i], found.positions[i])
     return visits
 
 
@@ -157,7 +157,7 @@ def _search(
 def _candidates(
     model: Model, queries: Rows, i: int, index: Index, request: Request, scratch: Scratch
 ) -> tuple[int, int]:
-    """Collect the groups within TIE of the k-th nearest row. Returns their count and the visits."""
+    """Collect the places within TIE of the k-th nearest row. Returns their count and the visits."""
     best, stack, bounds = scratch.best, scratch.stack, scratch.bounds
     for rank in range(len(best)):
         best[rank] = np.inf
@@ -208,15 +208,14 @@ def _candidates(
                     if some[j] <= reach and not _is_listed(
                         queries, i, index, place, scratch.query, listed
                     ):
-                        group = index.group[place]
-                        scratch.groups[count], scratch.distances[count] = group, some[j]
+                        scratch.places[count], scratch.distances[count] = place, some[j]
                         count += 1
-                        _keep_best(best, some[j], index.starts[group + 1] - index.starts[group])
+                        _keep_best(best, some[j], index.size[place])
                         reach = min(reach, best[-1] + TIE)
     kept = 0
     for c in range(count):
         if scratch.distances[c] <= reach:
-            scratch.groups[kept], scratch.distances[kept] = scratch.groups[c], scratch.distances[c]
+            scratch.places[kept], scratch.distances[kept] = scratch.places[c], scratch.distances[c]
             kept += 1
     return kept, visits
 
@@ -293,12 +292,12 @@ def _least_tops(
 
 @inner_kernel
 def _list(
-    groups: np.ndarray, distances: np.ndarray, index: Index, best: np.ndarray, positions: np.ndarray
+    places: np.ndarray, distances: np.ndarray, index: Index, best: np.ndarray, positions: np.ndarray
 ) -> None:
     size = 0
-    for c in range(len(groups)):
-        distance = distances[c]
-        for member in range(index.starts[groups[c]], index.starts[groups[c] + 1]):
+    for c in range(len(places)):
+        distance, group = distances[c], index.group[places[c]]
+        for member in range(index.starts[group], index.starts[group + 1]):
             position, place = index.members[member], size
             while place and (
                 best[place - 1] > distance
@@ -315,22 +314,24 @@ def _list(
 
 @inner_kernel
 def _draw(
-    groups: np.ndarray, distances: np.ndarray, index: Index, request: Request, found: Found, i: int
+    places: np.ndarray, distances: np.ndarray, index: Index, request: Request, found: Found, i: int
 ) -> None:
     """A race of exponential times, which the order of the candidates cannot affect."""
-    earliest = np.inf
-    for c in range(len(groups)):
-        time = 0.0
-        if len(groups) > 1:
-            time = -np.log(_uniform(request.keys[i], groups[c])) / request.mass[groups[c]]
-        if time < earliest:
-            earliest = time
-            found.drawn_group[i], found.drawn_distance[i] = groups[c], distances[c]
-    for c in range(len(groups)):
-        if distances[c] == found.drawn_distance[i] or (
-            abs(distances[c] - found.drawn_distance[i]) <= TIE
-        ):
-            found.ties[i] += index.starts[groups[c] + 1] - index.starts[groups[c]]
+    if not len(places):
+        return
+    earliest, winner = np.inf, 0
+    for c in range(len(places)):
+        u, mass = _uniform(request.keys[i], index.group[places[c]]), request.mass[places[c]]
+        if 1 - u <= 2 * earliest * mass:  # -log(u) exceeds 1 - u, so the rest cannot win
+            time = -np.log(u) / mass
+            if time < earliest:
+                earliest, winner = time, c
+    drawn, ties = distances[winner], 0
+    for c in range(len(places)):
+        tied = (distances[c] == drawn) | (abs(distances[c] - drawn) <= TIE)
+        ties += index.size[places[c]] * tied
+    found.drawn_group[i], found.drawn_distance[i] = index.group[places[winner]], drawn
+    found.ties[i] = ties
 
 
 @inner_kernel

@@ -78,7 +78,7 @@ def draw_from(
     # A donor that fails the conditional step is no donor.
     furthest = float(min(furthest, EXCLUDED / 2 if model.screening else sys.float_info.max))
     keys, k = lots.keys[pool.recipients], min(k, len(pool.donors))
-    request = Request(k, -1.0, furthest, keys, mass.astype(float))
+    request = Request(k, -1.0, furthest, keys, mass[index.group].astype(float))
     found = draw_nearest(model, recipients, index, request, progress)
     group = np.maximum(found.drawn_group, 0)
     first, end = index.starts[group], index.starts[group + 1]
