@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gowerlab.distances.choosing import Request
 from gowerlab.distances.conditional import with_limits
 from gowerlab.distances.groups import Groups
 from gowerlab.distances.index import Index, build
 from gowerlab.distances.kernels import Model, Rows, as_donors, take
-from gowerlab.distances.search import EXCLUDED, Request, draw_nearest
+from gowerlab.distances.search import EXCLUDED, draw_nearest
 from gowerlab.imputation.pools import Pool
 from gowerlab.parallel import Progress
 
