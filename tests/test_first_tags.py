@@ -81,6 +81,17 @@ IDENTIFIERS = {
     "dname": drawn([f"Vale {a}{b}" for a in "abcdefgh" for b in "abcdefghij"]),
     "study": np.repeat([1, 2, 3, 4, 5], 48),
     "AREAKEY": 36_007_000_000 + WITH_HOLES**3,
+    "V1": WITH_HOLES,
+    "idhous": drawn(PANEL),
+    "fatherid": drawn([0, *WITH_HOLES[:60]]),
+    "sensor_id": drawn([2, 7, 13, 23]),
+    "ID": NUMBERED + np.tile([0.1, 0.2], N // 2),
+    "Well": np.repeat([1, 2, 3], 80),
+    "GRP": np.repeat(np.arange(1, 17), [14, 16] * 8),
+    "studySample": np.sort(drawn(np.arange(1, 150))),
+    "baker": drawn([f"{food.title()} Senior" for food in FOODS]),
+    "taster_name": drawn(["Stark", "Snow", "Rivers"]),
+    "host": drawn([f"R{n}" for n in range(187_500, 187_580)]),
     "owner_last_name": drawn(["Stark", "Snow", "Rivers", "Tully"]),
     "surname": [f"Smith{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in [*range(N - 9), *range(9)]],
 }
@@ -114,6 +125,13 @@ VARIABLES = {
     "claims_num": np.random.default_rng(0).geometric(0.002, N),
     "col": np.tile(np.arange(1, 31), 8),
     "EF": np.repeat(np.arange(21, 81), 4),
+    "tenure": np.append(np.arange(1, 73), drawn(72)[72:] + 1),
+    "X1": PANEL[np.argsort(PANEL)],
+    "easting": np.repeat(373_695 + 30 * np.arange(60), 4),
+    "Order": np.repeat([f"{food}ivora" for food in FOODS[:8]], 30),
+    "group": np.repeat([1, 2, 3, 4], 60),
+    "idleness": drawn(200) + 1,
+    "n_patient": np.repeat(RNG.choice(np.arange(20, 100), 30, replace=False), 8),
     "birth_weight": BODY / 20,
     "BodyWeight": BODY,
     "cluster": drawn(["a", "b", "c"]),
@@ -166,7 +184,17 @@ def test_a_doubtful_identifier_is_asked_about_in_either_direction():
 
 
 @pytest.mark.parametrize(
-    "name", ["perweight", "PESOFIT", "wtmec2yr", "WTSSALL", "pspwght", "fnlwgt", "sampling_weight"]
+    "name",
+    [
+        "perweight",
+        "PESOFIT",
+        "wtmec2yr",
+        "WTSSALL",
+        "pspwght",
+        "fnlwgt",
+        "sampling_weight",
+        "studwgt",
+    ],
 )
 def test_a_clear_survey_weight_gets_its_role(name):
     columns = {name: np.append(0, WEIGHTS[1:]), "height": HEIGHT, "weight": BODY}
@@ -187,6 +215,7 @@ def test_a_clear_survey_weight_gets_its_role(name):
         ({"weight": WEIGHTS, "height": HEIGHT}, "used", "survey weight"),
         ({"weight": WEIGHTS / WEIGHTS.mean(), "height": HEIGHT}, "survey weight", "used"),
         ({"weight": WEIGHTS, "psu": drawn(9)}, "survey weight", "used"),
+        ({"pw": WEIGHTS, "fpc": 6194}, "survey weight", "used"),
         ({"final_weight": WEIGHTS}, "survey weight", "used"),
         ({"final_weight": BODY, "initial_weight": BODY - 9}, "used", "survey weight"),
     ],

@@ -231,6 +231,17 @@ def test_a_file_without_a_header_loses_no_row():
     assert read("a,b\nc,d\n", header=0).shape == (2, 2)
 
 
+@pytest.mark.parametrize(
+    ("word", "times", "is_used"), [("other", 3, True), ("other", 1, False), ("Refused", 3, False)]
+)
+def test_a_word_among_a_few_codes_is_a_label_if_it_is_an_answer_that_recurs(word, times, is_used):
+    cells = [word] * times + [9, 10, 11, 12] * 10
+    data = gl.read_dataset(io.BytesIO(pd.DataFrame({"x": 0.5, "grade": cells}).to_csv().encode()))
+    assert data.variables.get("grade") == (gl.Nominal() if is_used else None)
+    asked = {each.status for each in data.decisions if each.option == "read_as"}
+    assert asked == {"check" if is_used else "open"}
+
+
 def test_data_that_resembles_a_total_or_units_is_kept():
     assert len(read("firm,sales\nShell,10\nBP,20\nEni,5\nTotal,17\n")) == 4
     assert len(read(FORMS["total"], keep_extra_rows=True)) == 6
@@ -246,6 +257,11 @@ def test_data_that_resembles_a_total_or_units_is_kept():
             {"t": ["Marketing 2020", "Decision 2021"], "n": [1, 2]},
         ),
         ("t,n\n2009-10,1\n2010-11,2\n", {"t": ["2009-10", "2010-11"], "n": [1, 2]}),
+        ("t,n\n2008-9,1\n2009-10,2\n", {"t": ["2008-9", "2009-10"], "n": [1, 2]}),
+        (
+            "t,n\nOct-75,1\nMay-02,2\n",
+            {"t": [pd.Timestamp("1975-10"), pd.Timestamp("2002-05")], "n": [1, 2]},
+        ),
         ("g,x\na,1\nb,2\nc,6\nTotal,9\nSource: ONS, 2020\n", {"g": list("abc"), "x": [1, 2, 6]}),
         ("g,x\na,1\nb,2\nc,6\nTotal,9\nProvisional,\n", {"g": list("abc"), "x": [1, 2, 6]}),
         ("g,x\na,1\nb,2\nc,6\nMean,3\nSD,2.6\n", {"g": list("abc"), "x": [1, 2, 6]}),

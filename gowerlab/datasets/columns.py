@@ -17,7 +17,7 @@ from gowerlab.datasets.dates import (
     looks_like_date,
     read_dates,
 )
-from gowerlab.datasets.labels import read_labels, tidy
+from gowerlab.datasets.labels import NON_ANSWER, read_labels, tidy
 from gowerlab.datasets.numerals import CLOCK_UNITS, NO_VALUE, read_numbers
 from gowerlab.datasets.options import Decision, ReadOptions, Status
 from gowerlab.errors import counted, listing, quote
@@ -170,11 +170,18 @@ class TextColumn:
         if self.texts[numbers].iloc[:1000].str.fullmatch(r"\([0-9]+\)|[0-9]+-").all():
             return False
         strays = self.answered & ~numbers
-        if self._cells(strays) > max(2, 0.2 * self._cells(self.answered)) and numbers.sum() <= 10:
+        if numbers.sum() <= 10 and self._are_labels(strays):
             message = f"Read as labels, since not all are numbers: {self._name_cells(strays)}."
             self._note(message, "read_as", "text", "check")
             return False
         return True
+
+    def _are_labels(self, strays: np.ndarray) -> bool:
+        """Whether text among a few codes is common, or recurs as an answer such as "other" does."""
+        if self._cells(strays) > max(2, 0.2 * self._cells(self.answered)):
+            return True
+        recurs = strays.any() and self.counts[strays].min() > 2
+        return bool(recurs) and not any(map(NON_ANSWER.fullmatch, self.texts[strays]))
 
     def _numbers(self, file_mark: str | None, forced: bool) -> pd.Series | None:
         chosen, own = self.options.of("decimal", self.name), self.settled_mark()

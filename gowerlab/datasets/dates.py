@@ -15,7 +15,7 @@ _TIME = rf"(?:,? |T|:)({CLOCK})(?: UTC)?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
     r"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?MONTH[.,]?[-/ ]?(?:\d{4}|\d\d)"
-    r"|MONTH\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|MONTH[- ]\d{4}|\d{4}-(?:0\d|1[0-2])"
+    r"|MONTH\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|MONTH(?:[- ]\d{4}|-\d\d)|\d{4}-(?:0\d|1[0-2])"
 )
 _MONTH = (
     r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -23,7 +23,7 @@ _MONTH = (
 )
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
 _WRITTEN = rf"{_WEEKDAY}({_DAY.replace('MONTH', _MONTH)})(?:{_TIME})?"
-_CLEAR = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %Y", "%Y %m")
+_CLEAR = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %Y", "%b %y", "%Y %m")
 _ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
 
 LAST_SHORT_YEAR = 2039
@@ -62,7 +62,7 @@ def looks_like_date(texts: pd.Series) -> np.ndarray:
 def are_school_years(texts: pd.Series) -> bool:
     """2009-10 and 2010-11 are not October and November."""
     return all(
-        re.fullmatch(r"\d{4}-\d\d", t) and (int(t[:4]) + 1) % 100 == int(t[5:]) for t in texts
+        re.fullmatch(r"\d{4}-\d\d?", t) and (int(t[:4]) + 1) % 100 == int(t[5:]) for t in texts
     )
 
 

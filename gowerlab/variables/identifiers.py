@@ -13,54 +13,54 @@ import numpy as np
 import pandas as pd
 
 from gowerlab.variables.names import words_of
+from gowerlab.variables.nouns import (
+    AMOUNTS,
+    CATEGORIES,
+    GROUPS,
+    NAMED_UNITS,
+    ORGANISMS,
+    PEOPLE,
+    ROWS,
+    TAXA,
+    THINGS,
+    TIMES,
+    UNITS,
+)
 
 FEW, MANY = 10, 20
 _HEAD, _LEAST_TIES = 20_000, 7
 _SCALE_ENDS = (60, 99, 100, 360, 365, 366, 999, 1000)
 
-_UNITS = (
-    "subj|subject|participant|respondent|resp|person|pers|individual|indiv|patient|pat|child|infant"
-    "|baby|mother|mom|woman|student|pupil|teacher|worker|employee|customer|client|user|player"
-    "|kid|member|donor|rater|judge|panell?ist|speaker|interviewer|doctor|author|contestant"
-    "|household|hh|family|fam|couple|twin|firm|company|case|specimen"
-    "|animal|rat|mouse|dog|cow|pig|horse|mare|sheep|bird|chick|fish|tree|plant"
-    "|pair|litter|brood|nest|herd|flock|sample|study"
-)
-_GROUPS = (
-    "school|sch|class|hospital|clinic|cent(er|re)|site|station|store|plot|cluster"
-    "|village|community|town|city|municipality|district|county|state|province|country|nation|unit"
-)
-_ROWS = "row|obs|observation|record|serial|seq|index|key|name|no|nr"
 _NUMBER = "(no|nr|num|number|code)"
+_NAME = "(name|nm)"
 
 _ROW_NAMES = re.compile(r"row ?(names?|ids?|labels?|num(ber)?)|unnamed 0")
 _ID = re.compile(
-    r"\b(id|identifier|[ug]uid|seqn|geo ?id|isbn|cusip|ssn|mrn)\b|fips?\b"
-    rf"|\b({_UNITS}|{_GROUPS}|{_ROWS})id\w?\w?\b|\bid({_UNITS}|{_GROUPS}|{_NUMBER})\b"
+    r"\b(id|identifier|[ug]uid|seqn|geo ?id|isbn|doi|cusip|ssn|mrn)\b|fips?\b"
+    rf"|\b({UNITS}|{GROUPS}|{ROWS})id\w?\w?\b|\bid({UNITS}|{GROUPS}|{_NUMBER})\b"
 )
-_OWN_ID = re.compile(rf"(({_UNITS}|{_ROWS}) ?)?id( ?({_UNITS}|{_NUMBER}))?( \d+)?")
-_ENDS_IN_ID = re.compile(r"id( \d+)?$")
-_WORD_IN_ID = re.compile(
+_OWN_ID = re.compile(rf"(({UNITS}|{ROWS}) ?)?id( ?({UNITS}|{_NUMBER}))?( \d+)?")
+_JOINED_ID = re.compile(r"id( \d+)?$|^id")
+_WORD_WITH_ID = re.compile(
     r"([abkow]id|acid|lipid|humid|valid|[gb]rid|uid(?<=[lq]uid)|solid|covid|rapid|\b[dlm]id)\b"
+    r"|^id(e[ao]|le|ol|io)"
 )
-_CATEGORY = re.compile(
-    r"species|genus|breed|variety|type|categ|status|party|treat|condition|diagnos|region|race|occup"
-    r"|industr"
+_CATEGORY = re.compile(CATEGORIES)
+_KIND = re.compile(f"{ORGANISMS}|{TAXA}")
+_UNIT = re.compile(rf"({UNITS})( ?{_NUMBER})?|name")
+_NAMED_UNIT = re.compile(NAMED_UNITS)
+_PERSONAL = re.compile(
+    rf"\b((first|last|full|sur|{PEOPLE}|{THINGS}|org|team) ?{_NAME}|(first|last) initial|handle)$"
 )
-_UNIT = re.compile(rf"({_UNITS})( ?({_NUMBER}|name))?|name")
-_PERSONAL = re.compile(r"\b((first|last|full|sur|user) ?name|(first|last) initial|handle)$")
-_GROUP = re.compile(rf"({_GROUPS})( ?({_NUMBER}|name))?")
-_ROW = re.compile(rf"({_ROWS})( ?{_NUMBER})?")
-_NUMBERED = re.compile(rf"({_NUMBER}|key)$")
-_CODE = re.compile(r"(code|\bzip)$")
-# A column under such a name is a variable even if it runs 1, 2, 3...
-_AMOUNT = re.compile(
-    r"(time|day|week|month|year|date)s?\b"
-    r"|\b(age|yr|quarter|hour|minute|second|period|wave|visit|trend|season|episode|round"
-    r"|dose|rank|score|count|size|dist|distance|depth|temp|temperature|col|column|coord)s?\b"
-)
-# R calls an unnamed first column X.
-_SYMBOL = re.compile(r"[a-zA-WYZ]?\d*")
+_GROUP = re.compile(rf"({GROUPS})( ?({_NUMBER}|{_NAME}))?")
+_ENDS_IN_UNIT = re.compile(rf"(?!(n|no|num|number|per) ).+[ ]({UNITS}|{GROUPS})")
+_ROW = re.compile(rf"({ROWS})( ?{_NUMBER})?")
+_NUMBERED = re.compile(rf"{_NUMBER}$")
+_CODE = re.compile(r"(code|key|\bzip)$")
+_AMOUNT = re.compile(rf"({TIMES})s?\b|\b({AMOUNTS})s?\b")
+_SYMBOL = re.compile(r"[a-zA-Z]?\d*")
+# R's readers give these names to a first column that has none.
+_UNNAMED = ("X", "X1", "V1")
 
 
 class Verdict(IntEnum):
@@ -170,20 +170,28 @@ def is_identifier(column: pd.Series, labels: list[Any] | None, is_first: bool) -
         return Verdict.YES
     if named >= Verdict.PROBABLY or _AMOUNT.search(name):
         return named
-    if _SYMBOL.fullmatch(str(column.name)) and (
-        not is_first or name[:1] in "txy0" or values.is_unique
-    ):
+    if _SYMBOL.fullmatch(str(column.name)) and not (is_first and _may_number(column.name, values)):
         return named
     if labels is None:
         return max(named, _by_numbers(values, is_first))
     # A country or a species means something beyond the table, even where it is the panel's unit.
-    known = _GROUP.fullmatch(name) or _CATEGORY.search(name)
+    known = (
+        _GROUP.fullmatch(name)
+        or _KIND.fullmatch(name)
+        or _CATEGORY.search(name)
+        or _CODE.search(name)
+    )
     return named if known else max(named, _by_labels(values, is_first))
 
 
 def is_row_names(name: object) -> bool:
     """Whether R or pandas gave this name to the rows' own names."""
     return bool(_ROW_NAMES.fullmatch(words_of(name)))
+
+
+def is_plain_id(name: object) -> bool:
+    """Whether the name leaves no doubt, whatever the values are."""
+    return bool(_OWN_ID.fullmatch(words_of(name)))
 
 
 def names_a_category(name: object) -> bool:
@@ -196,28 +204,38 @@ def holds_codes(name: object) -> bool:
     return bool(_ID.search(words := words_of(name)) or _CODE.search(words))
 
 
+def _may_number(symbol: object, values: Values) -> bool:
+    """Whether a first column that is named by a symbol may number the rows or a panel's units."""
+    return symbol in _UNNAMED if values.is_unique else str(symbol)[:1].lower() not in "txy0"
+
+
 def _by_name(name: str, values: Values) -> Verdict:
     if _ID.search(name):
         if _OWN_ID.fullmatch(name) or values.is_unique:
             return Verdict.YES
         if _CATEGORY.search(name) or values.distinct <= 2:
             return _if(values.distinct > MANY, Verdict.POSSIBLY)
-        return Verdict.YES if values.distinct > MANY else Verdict.POSSIBLY
+        few = Verdict.POSSIBLY if values.is_words else Verdict.PROBABLY
+        return Verdict.YES if values.distinct > MANY else few
     if _PERSONAL.search(name) and values.labels and values.distinct > 2:
         return Verdict.PROBABLY
-    if _UNIT.fullmatch(name):
+    if _KIND.fullmatch(name) and values.is_words and not values.is_unique:
+        return _if(values.distinct >= FEW, Verdict.POSSIBLY)
+    if _UNIT.fullmatch(name) or (values.labels and _NAMED_UNIT.fullmatch(name)):
         return _by_unit(values)
     if _ROW.fullmatch(name):
         return Verdict.YES if values.is_unique else _if(values.has(FEW), Verdict.PROBABLY)
     if _AMOUNT.search(name) or _CATEGORY.search(name):
         return Verdict.NO
-    if _ENDS_IN_ID.search(name) and not _WORD_IN_ID.search(name):
+    if _JOINED_ID.search(name) and not _WORD_WITH_ID.search(name):
         many = values.distinct > MANY and not values.is_count
         return Verdict.YES if values.has(FEW) else _if(many, Verdict.PROBABLY)
     if _GROUP.fullmatch(name):
         if values.is_words:
             return _if(values.has(FEW), Verdict.POSSIBLY)
         return _if(values.has(FEW, 5 * FEW), Verdict.PROBABLY)
+    if _ENDS_IN_UNIT.fullmatch(name) and values.has(MANY) and not values.is_count:
+        return _if(values.distinct < 0.9 * len(values.cells), Verdict.PROBABLY)
     if _CODE.search(name):
         return _if(values.has(MANY, max(MANY, len(values.cells) / 2)), Verdict.PROBABLY)
     if _NUMBERED.search(name):
@@ -234,15 +252,14 @@ def _by_unit(values: Values) -> Verdict:
     if values.is_unique:
         return Verdict.YES if values.is_sorted else Verdict.PROBABLY
     if values.is_words and max(len(str(label)) for label in (values.labels or [])[:100]) > 3:
-        named = values.has(FEW, min(5 * FEW, max(FEW, len(values.cells) * 2 / 3)))
-        return Verdict.PROBABLY if named else _if(values.distinct >= FEW, Verdict.POSSIBLY)
+        return _if(values.has(6, FEW), Verdict.PROBABLY)
     if values.is_count and values.distinct <= MANY:
         return _if(values.has(4), Verdict.POSSIBLY)
     if values.has(FEW):
         return Verdict.YES
     numbered = values.is_numbering and values.is_even
     least = 4 if values.labels else FEW if numbered else 3 * FEW
-    return _if(values.has(4, least), Verdict.PROBABLY)
+    return _if(values.has(3, least), Verdict.PROBABLY)
 
 
 def _by_labels(values: Values, is_first: bool) -> Verdict:
@@ -251,8 +268,9 @@ def _by_labels(values: Values, is_first: bool) -> Verdict:
         return Verdict.NO
     if not values.is_panel:
         # Few sets of categories are this large.
-        large = _if(values.distinct >= 10 * FEW, Verdict.POSSIBLY)
-        return Verdict.PROBABLY if values.distinct >= 100 * FEW else large
+        if values.distinct >= (100 if values.is_words else 5) * FEW:
+            return Verdict.PROBABLY
+        return _if(values.distinct >= 10 * FEW, Verdict.POSSIBLY)
     planned = values.is_balanced and (values.distinct >= MANY or not values.is_words)
     return _if(planned or (is_first and values.distinct >= MANY), Verdict.PROBABLY)
 
@@ -299,8 +317,9 @@ def _by_rare_ties(values: Values, is_first: bool) -> Verdict:
     rows, middle = len(values.cells), np.subtract(*np.percentile(values.cells, [75, 25]))
     if not counts_rows and rows**2 / 4 < middle * _LEAST_TIES * (1 + rows - values.distinct):
         return _if(is_first and values.is_sorted and values.is_unique, Verdict.POSSIBLY)
-    are_ranks = values.is_numbering and not (values.is_sorted or is_first)
-    return Verdict.POSSIBLY if are_ranks else Verdict.PROBABLY
+    # In no order and further right, a numbering may be ranks, and sparse numbers may be amounts.
+    is_dense = 3 * values.distinct > np.ptp(values.cells) and not values.is_numbering
+    return Verdict.PROBABLY if values.is_sorted or is_first or is_dense else Verdict.POSSIBLY
 
 
 def _if(holds: bool, verdict: Verdict) -> Verdict:

@@ -13,6 +13,7 @@ from gowerlab.variables.identifiers import (
     Verdict,
     holds_codes,
     is_identifier,
+    is_plain_id,
     is_row_names,
     names_a_category,
 )
@@ -104,7 +105,7 @@ def _by_itself(column: pd.Series, labels: list[Any] | None, is_first: bool) -> G
 
 
 def _guess_numbers(column: pd.Series, is_first: bool) -> Guess:
-    if column.dtype.kind not in "iu" and _has_fractions(column):
+    if column.dtype.kind not in "iu" and _has_fractions(column) and not is_plain_id(column.name):
         return Guess(Numeric())
     verdict = is_identifier(column, None, is_first)
     if verdict is Verdict.YES:

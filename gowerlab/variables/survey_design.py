@@ -13,16 +13,16 @@ from gowerlab.variables.names import words_of
 SURVEY_WEIGHT, STRATUM, CLUSTER = "survey weight", "survey stratum", "survey cluster"
 
 _WEIGHT = "(weight|wght|wgt|wt)s?"
-_ANY_WEIGHT = re.compile(rf"{_WEIGHT}\b|\b(wt|wgt|peso|gewicht|poids)")
+_ANY_WEIGHT = re.compile(rf"{_WEIGHT}\b|\b(wt|wgt|peso|gewicht|poids)|^pw$")
 _SURVEY_WEIGHT = re.compile(
-    r"\b(survey|svy|sampling|samp|design|household|hh|per|pers|fnl|psp|post ?strat\w*|raking|raked"
-    rf"|calibrat\w+|expansion|probability|replicate|asec|llcp|fstu) ?{_WEIGHT}\b"
+    r"\b(survey|svy|sampling|samp|design|household|hh|per|pers|a?fnl|psp|post ?strat\w*|raking"
+    rf"|raked|calibrat\w+|expansion|probability|replicate|asec|llcp|f?stud?|f?sch) ?{_WEIGHT}\b"
     rf"|^(p|d|an)(weight|wght)\b|^rep ?{_WEIGHT}p? \d|^p?wgtp\b"
     r"|^wt ?(mec|int|saf|dr|ss|finl|supp|fa\b)|^pesofit|^ponder|^(fexp|expansion factor)$"
 )
 # A laboratory weighs its samples, and a feeding trial has final weights.
 _LIKELY_WEIGHT = re.compile(rf"\b(sample|person|final|pop|population|case|panel) ?{_WEIGHT}\b")
-_BARE_WEIGHT = re.compile(rf"({_WEIGHT}|peso|gewicht|poids)( \d+)?")
+_BARE_WEIGHT = re.compile(rf"({_WEIGHT}|peso|gewicht|poids|pw)( \d+)?")
 _SIZE = re.compile(r"(height|length|width)\b|\b(ht|hgt|bmi|waist|girth|altura|altezza|taille)\b")
 _TRIAL = re.compile(rf"\b(diet|dose|feed)\b|\b(initial|start|birth) ?{_WEIGHT}")
 _MASS = re.compile(r"body|birth|initial|gain|loss|\b(kg|g|mg|lbs?|oz|grams|pounds)\b")
@@ -62,7 +62,8 @@ def _is_design(name: str) -> bool:
     """Whether a name shows that its table is a survey."""
     groups = [*_GROUPS[STRATUM], _GROUPS[CLUSTER][0]]
     weighs = _SURVEY_WEIGHT.search(name) or _LIKELY_WEIGHT.search(name)
-    return bool(weighs) or any(pattern.fullmatch(name) for pattern in groups)
+    # A finite population correction goes by this name in R and Stata.
+    return bool(weighs) or name == "fpc" or any(pattern.fullmatch(name) for pattern in groups)
 
 
 def _is_weight(name: str, column: pd.Series, names: Iterable[str]) -> Verdict:
