@@ -82,6 +82,10 @@ IDENTIFIERS = {
     "study": np.repeat([1, 2, 3, 4, 5], 48),
     "AREAKEY": 36_007_000_000 + WITH_HOLES**3,
     "V1": WITH_HOLES,
+    "N": np.arange(1, N + 1),
+    "UTILITYID": drawn([0, *PANEL]),
+    "FSfamily": drawn([f"F{n}" for n in range(40)]),
+    "source": drawn([f"https://example.org/{food}" for food in FOODS]),
     "idhous": drawn(PANEL),
     "fatherid": drawn([0, *WITH_HOLES[:60]]),
     "sensor_id": drawn([2, 7, 13, 23]),
@@ -130,6 +134,8 @@ VARIABLES = {
     "easting": np.repeat(373_695 + 30 * np.arange(60), 4),
     "Order": np.repeat([f"{food}ivora" for food in FOODS[:8]], 30),
     "group": np.repeat([1, 2, 3, 4], 60),
+    "class": np.repeat(np.arange(1975, 1995), 12),
+    "Treatment": np.tile(np.arange(1, 41), 6),
     "idleness": drawn(200) + 1,
     "n_patient": np.repeat(RNG.choice(np.arange(20, 100), 30, replace=False), 8),
     "birth_weight": BODY / 20,
@@ -160,6 +166,10 @@ def test_times_that_are_held_as_text_are_not_an_identifier():
 def test_a_short_tables_names_may_repeat_once():
     names = [f"{letter}son" for letter in "ABCDEFGHIJKLMNOPQRSA"]
     assert list(gl.infer_variables(pd.DataFrame({"trial": names, "y": HEIGHT[:20]}))) == ["y"]
+
+
+def test_infinite_times_are_not_an_identifier():
+    assert "cens" in gl.infer_variables(table(cens=np.full(N, np.inf)))
 
 
 def test_unnamed_columns_all_stay_in():

@@ -53,10 +53,12 @@ _PERSONAL = re.compile(
     rf"\b((first|last|full|sur|{PEOPLE}|{THINGS}|org|team) ?{_NAME}|(first|last) initial|handle)$"
 )
 _GROUP = re.compile(rf"({GROUPS})( ?({_NUMBER}|{_NAME}))?")
-_ENDS_IN_UNIT = re.compile(rf"(?!(n|no|num|number|per) ).+[ ]({UNITS}|{GROUPS})")
+_ENDS_IN_UNIT = re.compile(rf"(?!(n|no|num|number|per) ).+( |(?=\w{{5}}))({UNITS}|{GROUPS})")
 _ROW = re.compile(rf"({ROWS})( ?{_NUMBER})?")
 _NUMBERED = re.compile(rf"{_NUMBER}$")
 _CODE = re.compile(r"(code|key|\bzip)$")
+_NAMING = re.compile(r"name$|\b(name|abbr\w*|acronym|symbol|ticker)\b")
+_ADDRESS = re.compile(r"https?://|www\.|\S+@\S+\.")
 _AMOUNT = re.compile(rf"({TIMES})s?\b|\b({AMOUNTS})s?\b")
 _SYMBOL = re.compile(r"[a-zA-Z]?\d*")
 # R's readers give these names to a first column that has none.
@@ -115,8 +117,10 @@ class Values:
 
     @property
     def is_grouped(self) -> bool:
-        """Whether each value's rows stand together."""
-        return bool(np.count_nonzero(self.cells[1:] != self.cells[:-1]) < self.distinct)
+        """Whether each value's rows stand together, with an exception or two in a hundred."""
+        return bool(
+            np.count_nonzero(self.cells[1:] != self.cells[:-1]) < self.distinct * 102 // 100
+        )
 
     @property
     def is_panel(self) -> bool:
@@ -146,6 +150,15 @@ class Values:
         return self.cells.min() in (0, 1) and self.distinct >= 0.9 * self.cells.max()
 
     @property
+    def may_be_codes(self) -> bool:
+        """Whether none of its numbers is negative or infinite."""
+        return bool(self.cells.min() >= 0 and self.cells.max() < np.inf)
+
+    @property
+    def are_years(self) -> bool:
+        return self.labels is None and self.cells.min() >= 1500 and self.cells.max() <= 2100
+
+    @property
     def is_count(self) -> bool:
         """Whether it starts at 0, as a count of children does and few numberings do."""
         return self.labels is None and self.cells.min() == 0
@@ -163,8 +176,10 @@ def is_identifier(column: pd.Series, labels: list[Any] | None, is_first: bool) -
     It `is_first` if only row names stand before it.
     """
     name, values = words_of(column.name), Values(column, labels)
-    if labels is None and values.cells.min() < 0 and not _ID.search(name):
+    if labels is None and not _ID.search(name) and not values.may_be_codes:
         return Verdict.NO
+    if labels and len(labels) >= FEW and all(_ADDRESS.match(str(each)) for each in labels[:FEW]):
+        return Verdict.PROBABLY
     named = _by_name(name, values)
     if named is Verdict.PROBABLY and labels and values.is_unique:
         return Verdict.YES
@@ -173,7 +188,8 @@ def is_identifier(column: pd.Series, labels: list[Any] | None, is_first: bool) -
     if _SYMBOL.fullmatch(str(column.name)) and not (is_first and _may_number(column.name, values)):
         return named
     if labels is None:
-        return max(named, _by_numbers(values, is_first))
+        is_factor = _CATEGORY.search(name) and values.distinct <= 5 * FEW
+        return named if is_factor else max(named, _by_numbers(values, is_first))
     # A country or a species means something beyond the table, even where it is the panel's unit.
     known = (
         _GROUP.fullmatch(name)
@@ -206,7 +222,12 @@ def holds_codes(name: object) -> bool:
 
 def _may_number(symbol: object, values: Values) -> bool:
     """Whether a first column that is named by a symbol may number the rows or a panel's units."""
-    return symbol in _UNNAMED if values.is_unique else str(symbol)[:1].lower() not in "txy0"
+    if symbol in _UNNAMED and values.is_unique:
+        return True
+    is_axis = str(symbol)[:1].lower() in "txy0"
+    return not is_axis and (
+        not values.is_unique or values.labels is not None or values.is_numbering
+    )
 
 
 def _by_name(name: str, values: Values) -> Verdict:
@@ -228,14 +249,16 @@ def _by_name(name: str, values: Values) -> Verdict:
     if _AMOUNT.search(name) or _CATEGORY.search(name):
         return Verdict.NO
     if _JOINED_ID.search(name) and not _WORD_WITH_ID.search(name):
-        many = values.distinct > MANY and not values.is_count
+        many = values.distinct > (5 * FEW if values.is_count else MANY)
         return Verdict.YES if values.has(FEW) else _if(many, Verdict.PROBABLY)
-    if _GROUP.fullmatch(name):
+    if _GROUP.fullmatch(name) and not values.are_years:
         if values.is_words:
             return _if(values.has(FEW), Verdict.POSSIBLY)
         return _if(values.has(FEW, 5 * FEW), Verdict.PROBABLY)
-    if _ENDS_IN_UNIT.fullmatch(name) and values.has(MANY) and not values.is_count:
-        return _if(values.distinct < 0.9 * len(values.cells), Verdict.PROBABLY)
+    if _ENDS_IN_UNIT.fullmatch(name) and not (values.is_count or values.is_words):
+        repeated = values.distinct < 0.9 * len(values.cells)
+        if repeated and values.has(MANY, MANY if values.labels else np.inf):
+            return Verdict.PROBABLY
     if _CODE.search(name):
         return _if(values.has(MANY, max(MANY, len(values.cells) / 2)), Verdict.PROBABLY)
     if _NUMBERED.search(name):
@@ -245,7 +268,10 @@ def _by_name(name: str, values: Values) -> Verdict:
             return Verdict.PROBABLY
         drawn = values.distinct >= 10 * FEW and values.is_spread
         return Verdict.PROBABLY if drawn else _if(values.has(MANY), Verdict.POSSIBLY)
-    return _if(name.endswith("name") and values.distinct > 5 * FEW, Verdict.PROBABLY)
+    if values.labels and _NAMING.search(name):
+        many = name.endswith("name") and values.distinct > 5 * FEW
+        return _if(many or values.distinct > max(2, len(values.cells) / 2), Verdict.PROBABLY)
+    return Verdict.NO
 
 
 def _by_unit(values: Values) -> Verdict:
@@ -278,8 +304,7 @@ def _by_labels(values: Values, is_first: bool) -> Verdict:
 def _by_numbers(values: Values, is_first: bool) -> Verdict:
     """Whether whole numbers look as if they were handed out, whatever their name."""
     low, high = values.cells.min(), values.cells.max()
-    are_years = low >= 1500 and high <= 2100
-    if are_years or high - low < FEW - 1:
+    if values.are_years or high - low < FEW - 1:
         return Verdict.NO
     # Ages and percentages repeat and end by 100. A numbering that small would start at 1.
     if high <= 100 and (low > 1 or (low == 0 and high in _SCALE_ENDS)) and not values.is_unique:
@@ -301,8 +326,10 @@ def _by_numbers(values: Values, is_first: bool) -> Verdict:
         return Verdict.PROBABLY
     if not values.is_grouped:
         return Verdict.NO
-    # A sorted measurement is uneven, or else has few ties.
-    repeated = values.counts.mean() >= 2 and values.distinct >= 2 * MANY
+    # A sorted measurement is uneven, or else has few ties. A group's own is sparse and ragged.
+    is_dense, same_length = high <= MANY * values.distinct, len(f"{low:.0f}") == len(f"{high:.0f}")
+    coded = is_first or is_dense or same_length or values.is_balanced
+    repeated = coded and values.counts.mean() >= 2 and values.distinct >= 2 * MANY
     if (many and numbered and (values.is_even or is_first)) or (repeated and values.is_even):
         return Verdict.PROBABLY
     return _if(is_first and numbered, Verdict.POSSIBLY)

@@ -23,7 +23,8 @@ ORGANISMS = _any_of("""
 """)
 THINGS = _any_of("""
     household hh family fam pedigree ped couple pair dyad litter brood clutch nest colony hive herd
-    flock firm company employer store shop room classroom well stream pond transect quadrat paddock
+    flock firm company enterprise establishment business bank employer store
+    shop room classroom well stream pond transect quadrat paddock
     cage tank aquarium dish plate vial wafer device sensor curve
     case specimen sample study paper article document doc ref account invoice ticket flight
 """)
@@ -53,8 +54,8 @@ TAXA = _any_of("phylum order family")
 
 TIMES = _any_of("time day week month year date")
 AMOUNTS = _any_of("""
-    age yr quarter hour minute second period wave visit trend season episode round tenure duration
-    dose rank score count total size dist distance depth temp temperature height weight
-    col column coord east easting north northing
+    age yr quarter hour minute second period wave visit trend season series episode round
+    tenure duration dose rank score count total size dist distance depth temp temperature height
+    weight col column coord east easting north northing
 """)
 """A column under such a name is a variable even if it runs 1, 2, 3..."""
