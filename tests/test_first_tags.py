@@ -136,6 +136,8 @@ VARIABLES = {
     "group": np.repeat([1, 2, 3, 4], 60),
     "class": np.repeat(np.arange(1975, 1995), 12),
     "Treatment": np.tile(np.arange(1, 41), 6),
+    "yearid": drawn(np.arange(1933, 2016)),
+    "Cycles": np.arange(1, N + 1),
     "idleness": drawn(200) + 1,
     "n_patient": np.repeat(RNG.choice(np.arange(20, 100), 30, replace=False), 8),
     "birth_weight": BODY / 20,
@@ -166,6 +168,11 @@ def test_times_that_are_held_as_text_are_not_an_identifier():
 def test_a_short_tables_names_may_repeat_once():
     names = [f"{letter}son" for letter in "ABCDEFGHIJKLMNOPQRSA"]
     assert list(gl.infer_variables(pd.DataFrame({"trial": names, "y": HEIGHT[:20]}))) == ["y"]
+
+
+def test_a_parents_height_stays_in_with_a_question():
+    data = read(father=(10 * HEIGHT).round().astype(int))
+    assert (role_of(data, "father"), doubts(data)) == ("used", {"father": "identifier"})
 
 
 def test_infinite_times_are_not_an_identifier():

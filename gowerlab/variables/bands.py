@@ -39,10 +39,11 @@ def band_order(labels: Sequence[Hashable]) -> list[Hashable]:
     factors = _MULTIPLES | (_DAYS if several_times else {})
     read = {label: _band(text.strip(), factors) for label, text in texts.items()}
     bands = {label: band for label, band in read.items() if band and band[0] <= band[1]}
-    units = {_unit(texts[label]) for label in bands} - {""}
     points = [low for low, high in bands.values() if low == high]
+    if len(bands) < 2 or len(points) == len(bands):
+        return []
     # Metres cannot be put in order among kilometres.
-    if len(bands) < 2 or len(units) > 1 or len(points) == len(bands):
+    if len({_unit(texts[label]) for label in bands} - {""}) > 1:
         return []
     # Measurements with a limit of detection, such as "<0.1", are no bands.
     if len(points) > MOST_POINTS or any(point % 1 for point in points if not several_times):

@@ -116,6 +116,12 @@ class Values:
         return bool(np.allclose(shares, [0.25, 0.5, 0.75], atol=0.1))
 
     @property
+    def is_bunched(self) -> bool:
+        """Whether its numbers crowd the middle of a narrow range, as a parent's heights do."""
+        low, first, third, high = np.percentile(self.cells, [0, 25, 75, 100])
+        return self.labels is None and high < 2 * low and third - first < (high - low) / 3
+
+    @property
     def is_grouped(self) -> bool:
         """Whether each value's rows stand together, with an exception or two in a hundred."""
         return bool(
@@ -246,12 +252,12 @@ def _by_name(name: str, values: Values) -> Verdict:
         return _by_unit(values)
     if _ROW.fullmatch(name):
         return Verdict.YES if values.is_unique else _if(values.has(FEW), Verdict.PROBABLY)
-    if _AMOUNT.search(name) or _CATEGORY.search(name):
+    if _AMOUNT.search(name) or _CATEGORY.search(name) or values.are_years:
         return Verdict.NO
     if _JOINED_ID.search(name) and not _WORD_WITH_ID.search(name):
         many = values.distinct > (5 * FEW if values.is_count else MANY)
         return Verdict.YES if values.has(FEW) else _if(many, Verdict.PROBABLY)
-    if _GROUP.fullmatch(name) and not values.are_years:
+    if _GROUP.fullmatch(name):
         if values.is_words:
             return _if(values.has(FEW), Verdict.POSSIBLY)
         return _if(values.has(FEW, 5 * FEW), Verdict.PROBABLY)
@@ -283,6 +289,8 @@ def _by_unit(values: Values) -> Verdict:
         return _if(values.has(4), Verdict.POSSIBLY)
     if values.has(FEW):
         return Verdict.YES
+    if values.is_bunched and not values.is_panel:
+        return _if(values.distinct >= FEW, Verdict.POSSIBLY)
     numbered = values.is_numbering and values.is_even
     least = 4 if values.labels else FEW if numbered else 3 * FEW
     return _if(values.has(3, least), Verdict.PROBABLY)

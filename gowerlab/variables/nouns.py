@@ -39,7 +39,7 @@ GROUPS = _any_of("""
 """)
 """Many of these are units, but a few are as often the levels of a factor."""
 
-NAMED_UNITS = _any_of("trial item word game match movie film song book title")
+NAMED_UNITS = _any_of("trial item authors game match movie film song book title")
 """These are units if they have names. If they have numbers, those may say when each came."""
 
 ROWS = _any_of("row obs observation record serial seq index idx key name no nr")
@@ -54,7 +54,7 @@ TAXA = _any_of("phylum order family")
 
 TIMES = _any_of("time day week month year date")
 AMOUNTS = _any_of("""
-    age yr quarter hour minute second period wave visit trend season series episode round
+    age yr quarter hour minute second period wave visit trend season series episode round cycle
     tenure duration dose rank score count total size dist distance depth temp temperature height
     weight col column coord east easting north northing
 """)
