@@ -5,11 +5,11 @@ import os
 import sys
 import threading
 import zlib
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -83,18 +83,33 @@ def over_rows(
     tasks = int(max(min(rows * work_per_row / _WORK_PER_TASK, rows, 24 * THREADS), 1))
     if tasks == 1:
         return [task(0, rows)]
-    edges = [rows * step // tasks for step in range(tasks + 1)]
-    pool = ThreadPoolExecutor(THREADS)
+    waiting, results = deque(range(tasks)), dict[int, T]()
+
+    def work(report: Progress = None) -> None:
+        try:
+            while (step := _next_of(waiting)) is not None:
+                results[step] = task(rows * step // tasks, rows * (step + 1) // tasks)
+                if report:
+                    report(len(results) / tasks)
+        finally:
+            waiting.clear()  # An error in one thread cancels what the others have not begun.
+
+    # The caller works too, since a thread that only waits still takes the GIL and a core to wake.
+    with ThreadPoolExecutor(THREADS) as pool:
+        helpers = [pool.submit(work) for _ in range(min(THREADS, tasks) - 1)]
+        work(progress)
+    for helper in helpers:
+        helper.result()
+    if progress:
+        progress(1.0)
+    return [results[step] for step in range(tasks)]
+
+
+def _next_of(waiting: deque[int]) -> int | None:
     try:
-        futures = [pool.submit(task, start, stop) for start, stop in pairwise(edges)]
-        results = []
-        for done, future in enumerate(futures, 1):
-            results.append(future.result())
-            if progress:
-                progress(done / tasks)
-        return results
-    finally:
-        pool.shutdown(cancel_futures=True)
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def each_of(

@@ -1,12 +1,14 @@
 import subprocess
 import sys
+import time
+from threading import get_ident
 
 import numba
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from gowerlab.parallel import kernel, one_blas_thread
+from gowerlab.parallel import kernel, one_blas_thread, over_rows
 
 
 def blas_threads():
@@ -58,3 +60,30 @@ def test_numba_still_leaves_its_runtime_out_of_a_kernel():
     assert numba.njit(allocating)(3) == 0
     with pytest.raises(numba.core.errors.TypingError, match="array passed into the function"):
         kernel(allocating)(3)
+
+
+@pytest.mark.parametrize("failing", ["task", "progress"])
+def test_an_error_stops_the_tasks_that_have_not_begun(failing):
+    begun = []
+
+    def task(start, stop):
+        begun.append(start)
+        time.sleep(0.002)
+        if failing == "task" and start == 1:
+            raise KeyError
+
+    def progress(done):
+        if failing == "progress":
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        over_rows(task, 24, 1e9, progress)
+    assert len(begun) < 24
+
+
+def test_progress_rises_to_1_in_the_callers_thread_and_results_keep_their_order():
+    seen = []
+    ranges = over_rows(lambda *ends: ends, 9, 1e9, lambda done: seen.append((get_ident(), done)))
+    assert ranges == [(row, row + 1) for row in range(9)]
+    assert seen == sorted(seen)
+    assert (seen[0][0], seen[-1]) == (get_ident(), (get_ident(), 1))
