@@ -28,6 +28,7 @@ from benchmarks import browser
 from benchmarks.learning import CLASSES, NUMBERS, splits
 from benchmarks.measure import once
 from benchmarks.tables import make_table, with_target
+from gowerlab.regression.likelihood import likeliest
 from gowerlab.variables.types import Variables
 from tests.browser.driver import chromium, click, server, settle
 
@@ -180,6 +181,7 @@ def prediction_speed(sizes: str = "100000,1000000") -> None:
             training, y, _, _, variables = next(each_split(case, 1))
             ours = getattr(gl, f"Kernel{kind}")(variables)
             clone(ours).fit(training, y)  # loads the kernels
+            likeliest.cache_clear()
             models = {"kernel": ours, "CatBoost": catboost(f"CatBoost{kind}", variables)}
             rows[case] = {"rows": len(y)} | {
                 f"{name} {clock}": seconds

@@ -14,7 +14,8 @@ import gowerlab as gl
 from gowerlab.distances.catalogue import NAMED, usable
 from gowerlab.regression import ridge
 from gowerlab.regression.intervals import prediction_intervals
-from gowerlab.regression.likelihood import Block, Parameters, negative_log_likelihood
+from gowerlab.regression.likelihood import Block, Parameters, likeliest, negative_log_likelihood
+from gowerlab.regression.newton import Quadratic, minimise
 from gowerlab.variables.not_applicable import mark_not_applicable
 from tests import oracle
 from tests.tables import extended, mixed
@@ -66,21 +67,55 @@ def test_the_likelihood_is_scipys_and_its_slopes_are_its_differences():
     block, at = Block(own.reshape(3, -1), terms, outputs, x[0] + 0.5), rng.uniform(0.3, 2, 7)
 
     def of(values):
-        return negative_log_likelihood(block, Parameters(values[:3], values[3:5], *values[5:]))
+        tried = Parameters(values[:3], values[3:5], *values[5:])
+        return negative_log_likelihood(block, tried, np.arange(2))
 
-    covariance = at[5] * np.exp(-np.tensordot(at[:3], own, 1)) + terms * at[3:5] @ terms.T + 1
-    normal = multivariate_normal(cov=covariance + np.diag(at[6] * block.noise))
-    assert_allclose(of(at)[0] + 12 * np.log(2 * np.pi), -normal.logpdf(outputs.T).sum())
-    assert_allclose(np.hstack(of(at)[1]), approx_fprime(at, lambda v: of(v)[0]), atol=1e-4)
+    def covariance(values):
+        similar = values[5] * np.exp(-np.tensordot(values[:3], own, 1))
+        return similar + terms * values[3:5] @ terms.T + 1 + np.diag(values[6] * block.noise)
+
+    normal, found = multivariate_normal(cov=covariance(at)), of(at)
+    assert_allclose(found.value + 12 * np.log(2 * np.pi), -normal.logpdf(outputs.T).sum())
+    assert_allclose(found.slopes, approx_fprime(at, lambda v: of(v).value), atol=1e-4)
+    inverse = np.linalg.inv(covariance(at))
+    images = approx_fprime(at, lambda v: (covariance(v) @ inverse @ outputs).ravel())
+    information = images.T @ np.kron(inverse, np.eye(2)) @ images / 2
+    assert_allclose(found.curvature, information, atol=1e-4)
+
+
+def test_distances_of_one_scale_share_what_is_learned_and_nothing_else_does():
+    x, y, _ = crossed(3, 30)
+    gl.KernelRegressor().fit(x, y)
+    for distance, rows, target, weights, is_shared in [
+        ("range-kde1", x, y, None, True),
+        ("iqr", x, y, None, False),
+        ("range", x, y**3, None, False),
+        ("range", x.assign(a=x["a"] ** 3), y, None, False),
+        ("range", x, y, 1 + np.arange(30), False),
+    ]:
+        hits = likeliest.cache_info().hits
+        gl.KernelRegressor(distance=distance).fit(rows, target, weights)
+        assert likeliest.cache_info().hits - hits == is_shared
+
+
+def test_newtons_method_stays_within_its_bounds_and_shortens_a_step_that_overshoots():
+    def function(x):
+        """Its curvature is too low, and its least value is at (0.7, 9)."""
+        apart = x - [0.7, 9]
+        return Quadratic(500 * apart @ apart, 1000 * apart, np.diag([100, 1000]))
+
+    found = minimise(function, np.zeros(2), np.full(2, -1), np.ones(2))
+    assert_allclose(found, [0.7, 1], atol=0.03)
 
 
 @pytest.mark.parametrize("rows_at_once", [7, 2048])
 def test_ridge_by_blocks_equals_refitting_without_each_row(rows_at_once, monkeypatch):
     monkeypatch.setattr(ridge, "ROWS_AT_ONCE", rows_at_once)
     rng, penalties, checked = np.random.default_rng(0), [0.01, 3, 1000], np.arange(0, 40, 3)
-    x, turn, weights = rng.normal(size=(40, 9)), rng.normal(size=(9, 8)), rng.uniform(0.2, 3, 40)
-    y = x[:, :2] + rng.normal(size=(40, 2))
-    found = ridge.tuned_ridge(x.__getitem__, turn, y, weights, np.array(penalties), checked)
+    x, mixing, weights = rng.normal(size=(40, 9)), rng.normal(size=(9, 8)), rng.uniform(0.2, 3, 40)
+    y, turn = x[:, :2] + rng.normal(size=(40, 2)), np.hstack([mixing, np.eye(9)])
+    root = np.linalg.cholesky(np.linalg.inv(turn @ turn.T))
+    found = ridge.tuned_ridge(x.__getitem__, root, y, weights, np.array(penalties), checked)
 
     def without(row, penalty):
         return Ridge(penalty).fit(x @ turn, y, weights * (np.arange(40) != row)).predict(x @ turn)
@@ -90,6 +125,19 @@ def test_ridge_by_blocks_equals_refitting_without_each_row(rows_at_once, monkeyp
     assert found.penalty == best == 3
     assert_allclose(found.left_out, left_out[best])
     assert_allclose(x @ found.slopes + found.intercept, without(-1, best))
+
+
+@pytest.mark.parametrize(("noise", "is_single"), [(0.5, True), (0, False)])
+def test_single_precision_is_used_only_where_it_changes_next_to_nothing(
+    noise, is_single, monkeypatch
+):
+    x, truth, rng = crossed(0, 300)
+    y = truth + rng.normal(0, noise, 300)
+    double = gl.KernelRegressor(landmarks=100).fit(x, y).predict_interval(x)
+    monkeypatch.setattr(ridge, "SINGLE_PRECISION_COLUMNS", 50)
+    found = gl.KernelRegressor(landmarks=100).fit(x, y).predict_interval(x)
+    assert_allclose(found, double, atol=1e-3)
+    assert np.array_equal(found, double) != is_single
 
 
 @pytest.mark.parametrize("landmarks", [1500, 80])

@@ -15,6 +15,7 @@ from gowerlab.charts.style import (
     category_axis,
     colour,
     colour_bar,
+    faded,
     figure,
     line_axis,
     plain,
@@ -166,7 +167,8 @@ def scatter(
     x: Any, y: Any, x_title: str, y_title: str, names: Sequence[str], line: str
 ) -> go.Figure:
     """Points, with the "diagonal" or the "zero" line to judge them by."""
-    marker = {"color": BLUE, "size": 6 if len(names) < 1000 else 4, "opacity": 0.55}
+    # With an opacity of its own, each point would be a layer that the browser sorts at every frame.
+    marker = {"color": faded(BLUE, 0.55), "size": 6 if len(names) < 1000 else 4}
     hover = "%{text}<br>%{x}, %{y}<extra></extra>"
     cloud = points(x, y, marker, text=plain_all(names), hovertemplate=hover)
     ends = [min(x), max(x)] if len(names) else []

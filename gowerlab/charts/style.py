@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from gowerlab.distances.catalogue import NAMED
 from gowerlab.errors import level_text, shortened
@@ -129,6 +130,10 @@ def line_axis(labels: Iterable[object]) -> dict[str, Any]:
 
 def colour_bar(title: object, **options: Any) -> dict[str, Any]:
     return {"title": {"text": short(title), "side": "right"}, "thickness": 12, **options}
+
+
+def faded(tint: str, opacity: float) -> str:
+    return f"rgba{(*hex_to_rgb(tint), opacity)}"
 
 
 def points(x: Any, y: Any, marker: dict[str, Any], **options: Any) -> go.Scatter:

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import threading
 import warnings
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from gowerlab.projects.history import History
 from gowerlab.projects.inputs import Inputs
 from gowerlab.projects.project import File, Project, Source
 
+_SENDING_SECONDS = 0.2
 _EXPIRED = (
     "This tab's work is no longer on the server: it expired, or the server was restarted. Open your"
     " project file or table again. Meanwhile, this is {}."
@@ -31,11 +33,19 @@ warnings.filterwarnings("ignore", category=GowerLabWarning)
 # The server would pass any upload over 1 MB through a temporary file, and has no option against it.
 MultiPartParser.spool_max_size = sys.maxsize
 
-# Streamlit collects garbage after every run, and need not walk the libraries' objects each time.
+# Garbage is collected after every run, which need not walk the libraries' objects each time.
 gc.freeze()
 
 
 def run(page: Any) -> None:
+    try:
+        _draw(page)
+    finally:
+        # A collection stops every thread, so it waits until the page's last charts have been sent.
+        threading.Timer(_SENDING_SECONDS, gc.collect).start()
+
+
+def _draw(page: Any) -> None:
     st.set_page_config(page_title=f"{page.title} · GowerLab", page_icon="📐", layout="wide")
     st.html(text.STYLE)
     lesson, token_place = page.title == "Lessons", st.sidebar.container()

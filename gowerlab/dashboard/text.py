@@ -33,6 +33,10 @@ STYLE = """<style>
   [data-testid="stButtonGroup"] > div { flex-wrap: wrap; }
   [data-testid="stElementContainer"]:has(.stMultiSelect, .stSelectbox) { min-width: 100%; }
 }
+/* What moves during a computation moves in steps, since each frame takes the processor from it. */
+[data-stale="true"], [data-testid="stExpander"] :is(details, summary),
+[data-testid="stProgressBarTrack"] * { transition-duration: 0s !important; }
+[data-testid="stSpinnerIcon"] { animation-timing-function: steps(4) !important; }
 .st-key-tab_token { display: none; }
 </style>"""
 

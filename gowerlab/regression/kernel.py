@@ -15,7 +15,8 @@ from gowerlab.parallel import one_blas_thread
 from gowerlab.randomness import Stream, generator
 from gowerlab.regression.cells import Cells
 from gowerlab.regression.completions import Completer
-from gowerlab.regression.likelihood import Block, Parameters, inverse_root, likeliest
+from gowerlab.regression.lapack import cholesky
+from gowerlab.regression.likelihood import Block, Parameters, likeliest
 from gowerlab.regression.terms import Terms
 from gowerlab.variables.encoding import Encoded
 
@@ -30,7 +31,7 @@ _LEAST_SHIFT = 1e-7
 class Kernel:
     """Any row as columns: its similarity to each landmark, and then its linear terms.
 
-    Times `loadings`, the columns are coordinates whose products give the kernel (Nyström's method).
+    Divided by their root, they are coordinates whose products give the kernel (Nyström's method).
     """
 
     fitted: FittedDistance
@@ -63,7 +64,7 @@ class Learned:
     """A kernel, and what only its fit needs."""
 
     kernel: Kernel
-    loadings: np.ndarray
+    root: np.ndarray
     parameters: Parameters
     rows: int
     shares: np.ndarray  # each variable's part of the summed distances among those rows
@@ -108,13 +109,13 @@ def learn_kernel(
     distinct = landmarks[collapse(cells.take(landmarks).values).first]
     places = completer.complete(cells.take(distinct))
     similarities = np.exp(-rate * _among(fitted, places))
-    loadings = scipy.linalg.block_diag(
-        _loadings(similarities) * np.sqrt(found.amplitude), np.diag(np.sqrt(found.variances))
+    root = scipy.linalg.block_diag(
+        _root(similarities) / np.sqrt(found.amplitude), np.diag(found.variances**-0.5)
     )
     means = similarities.mean(axis=0)
     kernel = Kernel(fitted, float(rate), fitted.rows_of(places), means, terms, completer)
     shares = found.weights * sum(block.own.sum(axis=1) for block in blocks)
-    return Learned(kernel, loadings, found, sum(map(len, parts)), shares / (shares.sum() or 1))
+    return Learned(kernel, root, found, sum(map(len, parts)), shares / (shares.sum() or 1))
 
 
 def _learning_blocks(n: int, variables: int, seed: int) -> list[np.ndarray]:
@@ -150,21 +151,20 @@ def _own_distances(
     return own, units
 
 
-def _loadings(similarities: np.ndarray) -> np.ndarray:
-    """The inverse root of the landmarks' similarities, with a little added to their diagonal.
+def _root(similarities: np.ndarray) -> np.ndarray:
+    """The Cholesky root of the landmarks' similarities, with a little added to their diagonal.
 
     Under a window or a categorical measure they can have negative eigenvalues. The diagonal then
     grows until it is at least twice what makes them all positive.
     """
-    n = len(similarities)
-    shift = _LEAST_SHIFT * n * max(1 - similarities.mean(), 1e-4)
+    shift = _LEAST_SHIFT * len(similarities) * max(1 - similarities.mean(), 1e-4)
     while True:
         try:
-            np.linalg.cholesky(similarities + shift / 2 * np.eye(n))
+            cholesky(similarities, shift / 2)
         except np.linalg.LinAlgError:
             shift *= 4
         else:
-            return inverse_root(similarities + shift * np.eye(n))
+            return cholesky(similarities, shift)
 
 
 def _among(fitted: FittedDistance, columns: list[Encoded]) -> np.ndarray:

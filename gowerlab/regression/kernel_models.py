@@ -79,7 +79,7 @@ class _KernelModel(DistanceModel):
         self._kernel = kernel = learned.kernel
         self._ridge = tuned_ridge(
             lambda rows: kernel.columns(cells.take(rows)),
-            learned.loadings,
+            learned.root,
             outputs,
             weights,
             learned.parameters.noise * PENALTIES,
@@ -98,10 +98,10 @@ class _KernelModel(DistanceModel):
         return self._ridge.left_out
 
     def _outputs(self, cells: Cells) -> np.ndarray:
-        def of(rows: np.ndarray) -> np.ndarray:
+        def of(rows: slice) -> np.ndarray:
             return self._kernel.columns(cells.take(rows)) @ self._ridge.slopes
 
-        return np.vstack(list(by_blocks(of, np.arange(len(cells))))) + self._ridge.intercept
+        return np.vstack(list(by_blocks(of, len(cells)))) + self._ridge.intercept
 
 
 @documented
