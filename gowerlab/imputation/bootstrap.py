@@ -32,7 +32,8 @@ def cross_products(design: np.ndarray, columns: np.ndarray, sample: np.ndarray) 
 def predictions(design: np.ndarray, columns: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     """Of shape (outcome, row), from slopes of shape (column, outcome)."""
     out = np.empty((slopes.shape[1], design.shape[1]), design.dtype)
-    slopes = np.ascontiguousarray(slopes, design.dtype)
+    # The columns are taken three at a time, and any beyond the last have no slope.
+    slopes = np.ascontiguousarray(np.pad(slopes.T, ((0, 0), (0, 2))), design.dtype)
 
     def task(start: int, stop: int) -> None:
         _predict(design, columns, slopes, start, stop, out)
@@ -121,7 +122,8 @@ def _predict(
             block = out[outcome][start : min(start + _BLOCK, end)]
             for j in range(len(block)):
                 block[j] = 0.0
-            for i in range(len(columns)):
-                slope, values = slopes[i, outcome], design[columns[i]][start:]
+            for i in range(0, len(columns), 3):
+                a, b, c = _three(design, columns, i, start)
+                x, y, z = slopes[outcome, i], slopes[outcome, i + 1], slopes[outcome, i + 2]
                 for j in range(len(block)):
-                    block[j] += slope * values[j]
+                    block[j] = block[j] + x * a[j] + y * b[j] + z * c[j]

@@ -19,6 +19,7 @@ from gowerlab.imputation.features import LEAST_FOR_BENDS, Features
 from gowerlab.imputation.group_effects import group_effects
 from gowerlab.imputation.incomplete import Incomplete
 from gowerlab.imputation.kd_tree import neighbour_at
+from gowerlab.imputation.line import neighbour_on_a_line
 from gowerlab.imputation.random_donor import impute_random
 from gowerlab.parallel import THREADS, Progress, each_of, part_of
 
@@ -169,22 +170,8 @@ def _regression(
 def _nearest(offered: np.ndarray, wanted: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     """For each wanted prediction, the place of the offered one of that rank; 0 is the nearest."""
     if len(offered) == 1:
-        return _nearest_on_a_line(offered[0], wanted[0], ranks)
+        return neighbour_on_a_line(offered[0], wanted[0], ranks)
     if offered.shape[1] > FEW_ROWS:
         return neighbour_at(offered, wanted, ranks)
     tree = KDTree(offered.T, leafsize=32, balanced_tree=False, compact_nodes=False)
     return tree.query(wanted.T, range(1, ranks.max() + 2))[1][np.arange(len(ranks)), ranks]
-
-
-def _nearest_on_a_line(offered: np.ndarray, wanted: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """The r + 1 nearest values are a run of the sorted ones, and rank r is at its further end."""
-    order, turns = np.argsort(offered), np.argsort(wanted)
-    ordered, x, ranks = offered[order], wanted[turns], ranks[turns]
-    first = np.maximum(ordered.searchsorted(x) - ranks - 1, 0)
-    for _ in range(ranks.max() + 1):
-        beyond = first + ranks + 1
-        is_nearer = ordered.take(beyond, mode="clip") - x < x - ordered[first]
-        first += is_nearer & (beyond < len(ordered))
-    found = np.empty_like(first)
-    found[turns] = order[first + ranks * (ordered[first + ranks] - x >= x - ordered[first])]
-    return found

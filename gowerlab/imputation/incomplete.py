@@ -75,6 +75,9 @@ class Incomplete:
     def distinct_values(self, t: int) -> tuple[np.ndarray, np.ndarray]:
         """A variable's observed values in order, and the first row with each."""
         if t not in self._distinct:
-            firsts = pd.Series(self.values[t]).drop_duplicates().dropna().sort_values()
-            self._distinct[t] = firsts.to_numpy(), firsts.index.to_numpy()
+            values, known = self.values[t], self.rows[t][1]
+            rows = known[np.argsort(values[known])]
+            starts = np.flatnonzero(np.diff(values[rows], prepend=-np.inf))
+            firsts = np.minimum.reduceat(rows, starts)
+            self._distinct[t] = values[firsts], firsts
         return self._distinct[t]

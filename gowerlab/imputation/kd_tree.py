@@ -17,6 +17,7 @@ _BLOCK = 256
 _STRETCH = 256
 _LANES = 32  # a loop of a multiple of this has no slow remainder
 _DEEPEST = 64
+_INFINITY, _SIGN = np.array([np.inf, -0.0]).view(np.int64)
 _ONE = np.uint64(1)  # unsigned indices need no check for counting from the end
 
 
@@ -95,10 +96,17 @@ def _choose_cuts(sample: np.ndarray, cuts: _Cuts) -> None:
 
 @inner_kernel
 def _interval(values: np.ndarray) -> tuple[float, float]:
-    low, high = np.inf, -np.inf
-    for value in values:
-        low, high = value if value < low else low, value if value > high else high
-    return low, high
+    """The least and greatest value. It compares them as integers, since those loops vectorise."""
+    bits, low, high = values.view(np.int64), _INFINITY, _in_order(_INFINITY | _SIGN)
+    for j in range(len(bits)):
+        low, high = min(low, _in_order(bits[j])), max(high, _in_order(bits[j]))
+    return np.int64(_in_order(low)).view(np.float64), np.int64(_in_order(high)).view(np.float64)
+
+
+@inner_kernel
+def _in_order(bits: np.int64) -> np.int64:
+    """From a number's bits to an integer in the same order as the numbers, and back."""
+    return bits ^ ((bits >> 63) & ~_SIGN)
 
 
 @inner_kernel
@@ -197,8 +205,7 @@ def _search(
             start, stop = offered.starts[node - leaves], offered.starts[node - leaves + _ONE]
             for at in range(start, stop, _STRETCH):
                 some = squares[: min(_STRETCH, (stop - at + _LANES - 1) & -_LANES)]
-                _squares(offered.points, at, stop - at, query, some)
-                least = least_of(some)
+                least = _squares(offered.points, at, stop - at, query, some)
                 while least < reach:
                     j = _place_in(least)
                     reach, some[j] = _insert(best, places, rank, least, at + j), np.inf
@@ -207,17 +214,27 @@ def _search(
 
 
 @inner_kernel
-def _squares(points: np.ndarray, start: int, size: int, query: np.ndarray, out: np.ndarray) -> None:
-    """Squared distances to `size` points. Their last bits say which, for a minimum to pass on."""
-    for j in range(len(out)):
-        out[j] = 0.0
-    for d in range(len(query)):
-        x, values = query[d], points[d][start:]
+def _squares(
+    points: np.ndarray, start: int, size: int, query: np.ndarray, out: np.ndarray
+) -> float:
+    """Squared distances to `size` points, and the least. Their last bits say which is which.
+
+    Each pass takes two dimensions, and the last pass one or two.
+    """
+    last = len(query) - 1
+    for d in range(0, last - 1, 2):
+        x, y, xs, ys = query[d], query[d + 1], points[d][start:], points[d + 1][start:]
         for j in range(len(out)):
-            out[j] += (values[j] - x) ** 2
-    bits = out.view(np.uint64)
+            out[j] = (out[j] if d else 0.0) + (xs[j] - x) ** 2 + (ys[j] - y) ** 2
+    d = last & -2
+    x, y, xs, ys = query[d], query[last], points[d][start:], points[last][start:]
+    bits, least, share = out.view(np.uint64), ~np.uint64(0), float(last - d)
     for j in range(len(out)):
-        bits[j] = (bits[j] & ~np.uint64(_STRETCH - 1)) | np.uint64(j) if j < size else ~np.uint64(0)
+        square = (out[j] if d else 0.0) + (xs[j] - x) ** 2 + share * (ys[j] - y) ** 2
+        marked = (np.float64(square).view(np.uint64) & ~np.uint64(_STRETCH - 1)) | np.uint64(j)
+        bits[j] = marked = marked if j < size else ~np.uint64(0)
+        least = min(least, marked)
+    return np.uint64(least).view(np.float64)
 
 
 @inner_kernel
