@@ -15,6 +15,9 @@ from tests.browser.driver import chromium, server, settle, upload
 
 Cases = Iterator[tuple[str, Callable[[], object]]]
 
+LONG_SHAPES = "gappy", "mixed", "narrow"
+CHANGES = "range-knn", "iqr", "range-kde1"
+
 
 def tree() -> Cases:
     for n in 5000, 10_000, 20_000:
@@ -43,6 +46,15 @@ def ties() -> Cases:
         yield f"`hotdeck`, 1,000,000 rows of 2 variables, `{distance}`", work
 
 
+def donors() -> Cases:
+    """The library's share of the work that `pages` times on the Hot deck page."""
+    for shape in LONG_SHAPES:
+        table = with_target(make_table(1_000_000, shape))
+        for distance in CHANGES:
+            work = partial(gl.hotdeck, table, "y", None, distance)
+            yield f"`hotdeck`, 1,000,000 rows, {shape}, `{distance}`", work
+
+
 def wide() -> Cases:
     table = with_target(make_table(10_000, "wide"))
     work = partial(gl.compare_distances, table, "y", repeats=30, sample=1000)
@@ -52,7 +64,7 @@ def wide() -> Cases:
 def _pages(runs: int) -> None:
     """In Chromium, from a changed control to the end of the answer."""
     cases = [("Hot deck", 5000, "gappy"), ("Studies", 10_000, "wide")]
-    cases += [("Hot deck", 1_000_000, shape) for shape in ("gappy", "mixed", "narrow")]
+    cases += [("Hot deck", 1_000_000, shape) for shape in LONG_SHAPES]
     with tempfile.TemporaryDirectory() as folder, server() as (url, _), chromium() as browser:
         for title, n, shape in cases:
             path = Path(folder) / "table.csv"
@@ -69,16 +81,16 @@ def _pages(runs: int) -> None:
                     page.get_by_label("Seed", exact=True).fill(str(seed))
                     times[f"seed {seed}"] = answer(page, partial(page.keyboard.press, "Enter"))
             else:
-                for distance in "range-knn", "iqr", "range-kde1":
+                for distance in CHANGES:
                     times[distance] = change_distance(page, distance)
             each = " | ".join(f"{step}: {seconds:.2f} s" for step, seconds in times.items())
             print(f"| {title} page, {n:,} rows, {shape} | {each} |", flush=True)
             page.close()
 
 
-def corners(names: str = "tree,chained,ties,wide,pages", runs: str = "3") -> None:
+def corners(names: str = "tree,chained,ties,wide,donors,pages", runs: str = "3") -> None:
     """The best of several runs, in seconds on the clock and of all processors together."""
-    every = {cases.__name__: cases for cases in (tree, chained, ties, wide)}
+    every = {cases.__name__: cases for cases in (tree, chained, ties, wide, donors)}
     small = with_target(make_table(3000, "gappy"))
     for load_kernels in gl.cluster, gl.impute, partial(gl.hotdeck, targets="y"):
         load_kernels(small)

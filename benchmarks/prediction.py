@@ -229,14 +229,15 @@ def prediction_page(cases: str = "5000,10000,100000") -> None:
             page.set_default_timeout(600_000)
             link = page.get_by_test_id("stSidebarNav").get_by_text("Regression", exact=True)
             times = {"opened": _stages(page, link)}
-            times["distance"] = _stages(page, _option(page, "Active distance", "(iqr)"))
+            for change, distance in ("other scale", "(iqr)"), ("same scale", "(iqr-kde1)"):
+                times[change] = _stages(page, _option(page, "Active distance", distance))
             times["yes/no target"] = _stages(page, _option(page, "Target", "c0"))
             times["numeric target"] = _stages(page, _option(page, "Target", "x3"))
             before = _peak(pid)
             predictions = once(partial(click, page, "Predictions"))
             page.close()
             if at:  # the first table only loads every module
-                print(f"\n{n:,} rows\n{pd.DataFrame(times).T.round(1).to_string()}")
+                print(f"\n{n:,} rows\n{pd.DataFrame(times).T.round(2).to_string()}")
                 peaks = f"{before:.1f} GB before it, {_peak(pid):.1f} GB after"
                 print(f"Predictions: {predictions:.1f} s. Peak so far: {peaks}", flush=True)
 

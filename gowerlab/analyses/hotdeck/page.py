@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
+from xxhash import xxh3_128_digest
+
 from gowerlab.analyses import blocks as show
 from gowerlab.analyses.blocks import Blocks, Button, Method, SecondFile
 from gowerlab.analyses.hotdeck import checks, findings, learning, matches
@@ -12,7 +14,7 @@ from gowerlab.analyses.result import left_out
 from gowerlab.analyses.shared import dataset_downloads
 from gowerlab.errors import listing, quote
 from gowerlab.imputation.diagnostics import unlike_donors
-from gowerlab.projects.calls import Call
+from gowerlab.projects.calls import Call, key_of
 
 _CAP = "The most that one donor may give. With a cap, the total distance is minimised."
 
@@ -20,7 +22,7 @@ _CAP = "The most that one donor may give. With a cap, the total distance is mini
 class HotDeckPage(HotDeckResult):
     def blocks(self) -> Blocks:
         yield from self._controls()
-        result = self.hotdeck
+        result = self.match_and_check()
         yield show.lead(
             *learning.accuracy(self),
             show.warning(*self._unused()),
@@ -100,8 +102,13 @@ class HotDeckPage(HotDeckResult):
         yield left_out(self.spec.matching, self.data.variables, "a matching variable")
 
     def _unlike_recipients(self) -> Blocks:
-        found = self.run(
-            Call(unlike_donors, self.call, self.data.variables), "Comparing recipients with donors"
+        """The distance decides only who is filled, so others that fill the same reuse this."""
+        call = Call(unlike_donors, self.call, self.data.variables)
+        filled = xxh3_128_digest(self.hotdeck.matches["recipient"].to_numpy().tobytes())
+        arguments = *self.call.args[:3], self.call.kwargs, self.data.variables
+        found = self.inputs.runner.results.get(
+            (call.function, key_of(arguments), filled),
+            lambda: self.run(call, "Comparing recipients with donors"),
         )
         for at, finding in enumerate(found[:3]):
             edit = self.form.update("recipients", partial(excluding, finding=finding))

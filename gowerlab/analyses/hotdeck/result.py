@@ -11,6 +11,7 @@ from msgspec import Meta
 import gowerlab as gl
 from gowerlab.analyses.form import one_of, some_of
 from gowerlab.analyses.hotdeck.filters import RowFilter, mask_call
+from gowerlab.analyses.meanwhile import meanwhile
 from gowerlab.analyses.result import Names, Output, Result, RowNumber, Seed
 from gowerlab.analyses.shared import check_cells, renumbered
 from gowerlab.datasets.dataset import Dataset
@@ -26,6 +27,8 @@ from gowerlab.projects.project import Spec
 from gowerlab.variables.checks import resolve_variables
 from gowerlab.variables.tagged import check_table
 from gowerlab.variables.types import Variable, Variables
+
+_HOLDING_OUT = "Imputing known values"
 
 
 class HotDeckSpec(Spec, frozen=True):
@@ -127,9 +130,20 @@ class HotDeckResult(Result[HotDeckSpec]):
         return self.inputs.learning(self.targets, self.matching)
 
     def held_out(self, learned_for: list[Any]) -> HeldOut:
+        return self.run(self._held_out_call(learned_for), _HOLDING_OUT)
+
+    def match_and_check(self) -> HotDeck:
+        """The hot deck and its held-out check, side by side: each indexes on only one core."""
+        self._check()
+        if not self.targets:
+            return self.hotdeck  # which refuses
+        with meanwhile(self.inputs.runner, self._held_out_call(self.learned_for), _HOLDING_OUT):
+            return self.hotdeck
+
+    def _held_out_call(self, learned_for: list[Any]) -> Call:
         """The shown target's errors under a distance learned for these, or else the active one."""
         spec, source = self.spec, self.source
-        call = Call(
+        return Call(
             held_out,
             Call(getattr, source, "table"),
             self.shown,
@@ -142,7 +156,6 @@ class HotDeckResult(Result[HotDeckSpec]):
             k=spec.k,
             widen=spec.widen,
         )
-        return self.run(call, "Imputing known values")
 
     def _distance_for(self, table: Dataset | Call) -> Distance | Call:
         """A learned one has the matching variables, and has not seen any value that is hidden."""
