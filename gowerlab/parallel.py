@@ -50,13 +50,18 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
         return numba.njit(function, **options)
 
 
-def inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def inner_kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """A kernel that only other kernels call.
 
     With no Python entry it compiles much sooner. It is inlined, since passing a model's dozens of
     arrays costs more than comparing a short block.
     """
-    return kernel(function, no_cpython_wrapper=True, forceinline=True)
+    return kernel(function, no_cpython_wrapper=True, forceinline=True, **options)
+
+
+def fusing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An inner kernel that may multiply and add in one instruction, and so round only once."""
+    return inner_kernel(function, fastmath={"contract"})
 
 
 def kernel_part(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gowerlab.parallel import inner_kernel
+from gowerlab.parallel import fusing_kernel, inner_kernel
 
 # How a variable's values are compared. Labels are coded 0, 1, 2..., so MISMATCH is a quicker
 # SCALED with a slope of 1, and the index bounds both alike.
@@ -21,7 +21,7 @@ PACKED = -1
 CIRCLE = 2.0
 """The length of the circle that ARC measures on, so that opposite values are 1 apart."""
 
-BLOCK = 512
+BLOCK = 1024
 LINE = 8
 """How many values a cache line holds."""
 
@@ -147,7 +147,7 @@ def common_weight(model: Model, t: int, a: Rows, i: int, b: Rows) -> float:
     return 0.0 if b.gappy[t] or np.isnan(a.values[t, i]) else model.weight[t]
 
 
-@inner_kernel
+@fusing_kernel
 def add_term(
     model: Model, t: int, a: Rows, i: int, b: Rows, start: int, top: np.ndarray, bottom: np.ndarray
 ) -> None:
@@ -220,18 +220,19 @@ def add_terms(
     count = len(model.rule)
     for step in range(2 if screen else 1):
         screens, top, bottom = step == 1, work[2 * step][:size], work[2 * step + 1][:size]
-        common, known, is_begun = 0.0, 0, False
+        common, known, is_begun, first_turn = 0.0, 0, False, count
         for t in range(count):
             if model.screens[t] == screens and not np.isnan(a.values[t, i]):
                 common += common_weight(model, t, a, i, b)
                 known += 1
                 is_begun |= model.rule[t] == PACKED
+                first_turn = 0 if model.rule[t] == MISMATCH else first_turn
         for j in range(0 if is_begun else size):
             top[j] = 0.0
         for j in range(size):
             bottom[j] = common
         # Mismatches come first, so that the sums round alike whether or not some are packed.
-        for turn in range(2 * count):
+        for turn in range(first_turn, 2 * count):
             t = turn if turn < count else turn - count
             is_due = (model.rule[t] == MISMATCH) == (turn < count) and model.rule[t] != PACKED
             if is_due and model.screens[t] == screens:

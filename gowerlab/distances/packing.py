@@ -14,7 +14,7 @@ from gowerlab.distances.kernels import (
     count_bits,
     from_sums,
 )
-from gowerlab.parallel import inner_kernel, kernel_part
+from gowerlab.parallel import inner_kernel, kernel, kernel_part
 
 _BITS = 64
 # A word takes about as long to compare as two variables do.
@@ -22,7 +22,7 @@ _LEAST_VARIABLES = 3
 # Sums of multiples of this are exact, so packing changes no distance by even a rounding.
 _WEIGHT_STEP = 2.0**-32
 
-FEW_ROWS = BLOCK // 2
+FEW_ROWS = BLOCK // 4
 """With no more rows than this on either side, packing costs more than it saves."""
 
 
@@ -86,12 +86,20 @@ def _mask(bits: range) -> int:
 
 def _bits(rows: Rows, word: dict[int, range]) -> tuple[np.ndarray, np.ndarray]:
     """By row, the bits of its own labels, and of all the labels of the variables that it has."""
-    codes = rows.values[list(word)]
-    has = codes >= 0
-    firsts = np.array([[2**bits.start] for bits in word.values()], np.uint64)
-    labels = (has * firsts) << np.where(has, codes, 0).astype(np.uint64)
-    known = has * np.array([[_mask(bits)] for bits in word.values()], np.uint64)
-    return labels.sum(axis=0), known.sum(axis=0)
+    labels, known = np.zeros((2, rows.values.shape[1]), np.uint64)
+    for t, bits in word.items():
+        _set_bits(rows.values[t], bits.start, np.uint64(_mask(bits)), labels, known)
+    return labels, known
+
+
+@kernel
+def _set_bits(
+    codes: np.ndarray, first: int, mask: np.uint64, labels: np.ndarray, known: np.ndarray
+) -> None:
+    for row in range(len(codes)):
+        if codes[row] >= 0:
+            labels[row] |= np.uint64(1) << np.uint64(first + codes[row])
+            known[row] |= mask
 
 
 @kernel_part

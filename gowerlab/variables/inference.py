@@ -8,7 +8,7 @@ import pandas as pd
 
 from gowerlab.docstrings import documented
 from gowerlab.variables.circular import named_steps
-from gowerlab.variables.encoding import factorize, is_time, unpacked
+from gowerlab.variables.encoding import distinct, is_time, unpacked
 from gowerlab.variables.identifiers import (
     Verdict,
     holds_codes,
@@ -66,12 +66,12 @@ def guess(column: pd.Series, labels: list[Any] | None = None, names: Sequence[An
     `labels` are its distinct values, if they are known already. `names` are its table's columns.
     """
     column = unpacked(column)
-    if not column.count():
+    if not (count := column.count()):
         return Guess(Numeric(), "empty")
     if is_row_names(column.name):
         return Guess(Nominal(), IDENTIFIER)
-    is_first = column.name in [name for name in names[:2] if not is_row_names(name)][:1]
-    found = _by_itself(column, labels, is_first)
+    is_first = column.name in names[:2] and (column.name == names[0] or is_row_names(names[0]))
+    found = _by_itself(column, labels, count, is_first)
     if design := survey_role(column, names):
         role, verdict = design
         if verdict >= Verdict.PROBABLY or found.reason is None:
@@ -94,17 +94,17 @@ def looks_coded(column: pd.Series) -> bool:
     return small and 3 <= len(values) <= min(10, column.count() / 2)
 
 
-def _by_itself(column: pd.Series, labels: list[Any] | None, is_first: bool) -> Guess:
+def _by_itself(column: pd.Series, labels: list[Any] | None, count: int, is_first: bool) -> Guess:
     if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
         return Guess(Ordinal(column.dtype.categories))
     if is_time(column):
         return Guess(Numeric())
     if column.dtype.kind in "iuf" or pd.api.types.infer_dtype(column) in _NUMBER_TYPES:
-        return _guess_numbers(column, is_first)
-    return _guess_labels(column, factorize(column)[1] if labels is None else labels, is_first)
+        return _guess_numbers(column, count, is_first)
+    return _guess_labels(column, distinct(column) if labels is None else labels, count, is_first)
 
 
-def _guess_numbers(column: pd.Series, is_first: bool) -> Guess:
+def _guess_numbers(column: pd.Series, count: int, is_first: bool) -> Guess:
     if column.dtype.kind not in "iu" and _has_fractions(column) and not is_plain_id(column.name):
         return Guess(Numeric())
     verdict = is_identifier(column, None, is_first)
@@ -114,17 +114,17 @@ def _guess_numbers(column: pd.Series, is_first: bool) -> Guess:
         # Should it be a variable after all, labels that never match would say nothing.
         return _judged(Numeric() if column.is_unique else Nominal(), IDENTIFIER, verdict)
     low = column.min()
-    if column.count() >= 10 and low in (0, 1) and column.max() == low + 1:
+    if count >= 10 and low in (0, 1) and column.max() == low + 1:
         return Guess(Binary())
     return _judged(Nominal() if holds_codes(column.name) else Numeric(), IDENTIFIER, verdict)
 
 
-def _guess_labels(column: pd.Series, labels: list[Any], is_first: bool) -> Guess:
+def _guess_labels(column: pd.Series, labels: list[Any], count: int, is_first: bool) -> Guess:
     if levels := familiar_order(labels):
         return Guess(Ordinal(levels))
     if len(labels) > 2 and named_steps(labels[:100]):
         return Guess(Nominal())
-    verdict, count = is_identifier(column, labels, is_first), column.count()
+    verdict = is_identifier(column, labels, is_first)
     if verdict >= Verdict.PROBABLY:
         return _judged(Nominal(), IDENTIFIER, verdict)
     if len(labels) > 10 and _mostly_numbers(labels[:1000]):

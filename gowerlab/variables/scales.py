@@ -57,7 +57,7 @@ def familiar_order(labels: Sequence[Hashable]) -> list[Hashable] | None:
     if not 3 <= len(labels) <= 12:
         return None
     words = {label: re.sub(r"[\s_-]+", " ", str(label).casefold()).strip() for label in labels}
-    for steps in _STEPS:
+    for steps in (steps for steps in _STEPS if words[labels[0]] in steps):
         found = {label: steps[word] for label, word in words.items() if word in steps}
         if len(set(found.values())) == len(labels):
             return sorted(labels, key=found.__getitem__)
