@@ -299,14 +299,17 @@ def test_geometry_and_maps():
     assert_allclose(*flat.maps(["a", "b"]).values(), atol=1e-9)
 
 
+@pytest.mark.filterwarnings("ignore:.*compares labels only")
 @pytest.mark.parametrize("seed", range(6))
 def test_tied_neighbours_share_their_places(seed):
     table, variables = mixed(seed, 700, [0, 0.3][seed % 2])
     variables = {name: variables[name] for name in ("age", "job", "sex")}
-    labels, k = ["range", "iqr-knn", "range-conditional"], 1 + 3 * seed
+    labels, k = ["range", "iqr-knn", "range-conditional", "lin"], 1 + 3 * seed
     members = []
     for label in labels:
-        d = squareform(np.nan_to_num(gl.pdist(table, variables, label), nan=9)) + 99 * np.eye(700)
+        d = squareform(
+            np.nan_to_num(gl.pdist(table, variables, label), nan=9e8, posinf=9e8)
+        ) + 9e9 * np.eye(700)
         edge = np.sort(d)[:, [k - 1]]
         inside, tied = d < edge - 1e-12, abs(d - edge) <= 1e-12
         members.append(inside + tied * ((k - inside.sum(1)) / tied.sum(1))[:, None])

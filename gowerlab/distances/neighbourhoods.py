@@ -4,12 +4,64 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gowerlab.distances.kernels import TIE, Model, Rows, least_of, take
+from gowerlab.distances.groups import collapse
+from gowerlab.distances.kernels import LOOKUP, TIE, Model, Rows, least_of, take
 from gowerlab.distances.matrices import block_rows, fill_block
 from gowerlab.distances.shortlists import Shortlists, shortlists
 from gowerlab.parallel import Progress, each_of, kernel, over_rows, part_of
 
 _STRETCH, _SPARE_PLACES, _PROBES = 64, 4, 16
+
+
+class _Search:
+    """One distance's search for each row's k nearest among all rows."""
+
+    def __init__(self, model: Model, rows: Rows, k: int) -> None:
+        self.model, self.rows, self.k, self.n = (
+            model._replace(undefined=np.inf),
+            rows,
+            k,
+            len(rows.limit),
+        )
+        self.lists: Shortlists | None = None
+        # Looking up scores is slow, and rows of labels alone repeat, so each is measured only once.
+        self.groups = collapse(rows.values[:, : self.n]) if LOOKUP in model.rule else None
+        self.distinct = take(rows, self.groups.first) if self.groups else rows
+
+    def make_shortlists(self) -> None:
+        """Makes none if a few rows show that ties would overflow most of the lists."""
+        room, probes = self.k + _SPARE_PLACES, np.arange(0, self.n, -(-self.n // _PROBES))
+        asking = self._scanned(probes, np.empty(len(probes) * self.n))[0]
+        if np.median(np.bincount(asking)) < room:
+            self.lists = shortlists(self.model, self.rows, self.k, room)
+
+    @property
+    def unlisted(self) -> int:
+        """How many rows must be scanned."""
+        return self.n if self.lists is None else int((~self.lists.whole).sum())
+
+    def nearest(self, some: np.ndarray, block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted flat places of these rows' nearest among all rows, and their shares."""
+        n, lists = self.n, self.lists
+        if lists is None:
+            asking, near, shares = self._scanned(some, block)
+            return asking * n + near, shares
+        is_whole = lists.whole[some]
+        whole, rest = np.flatnonzero(is_whole), np.flatnonzero(~is_whole)
+        asking, columns, shares = _listed(lists.distances[some[whole]], self.k)
+        places = whole[asking] * n + lists.positions[some[whole[asking]], columns]
+        if len(rest):
+            asking, near, more = self._scanned(some[rest], block)
+            places, shares = np.append(places, rest[asking] * n + near), np.append(shares, more)
+        order = np.argsort(places)
+        return places[order], shares[order]
+
+    def _scanned(self, some: np.ndarray, block: np.ndarray) -> tuple[np.ndarray, ...]:
+        distances = fill_block(self.model, take(self.rows, some), self.distinct, block)
+        if self.groups:
+            distances = distances.take(self.groups.of_row, axis=1)
+        distances[np.arange(len(some)), some] = np.nan
+        return _listed(distances, self.k)
 
 
 def shared_neighbours(
@@ -19,61 +71,25 @@ def shared_neighbours(
 
     Rows that tie for the last places share them equally. Undefined distances tie at the very end.
     """
-    n, count = len(measures[0][1].limit), len(measures)
+    searches = [_Search(model, rows, k) for model, rows in measures]
+    n, count = searches[0].n, len(searches)
     step, shared = block_rows(n), np.empty((len(queries), count, count))
     work = n * len(measures[0][0].rule)
-    lists: list[Shortlists | None] = [None] * count
     if len(queries) == n > step:
         report, progress = part_of(progress, 0, 2), part_of(progress, 1, 2)
-        lists = each_of(lambda measure: _shortlists(*measure, k), measures, n * work / 2, report)
-    if all(each is not None and (~each.whole).sum() <= step for each in lists):
+        each_of(_Search.make_shortlists, searches, n * work / 2, report)
+    if all(search.unlisted <= step for search in searches):
         step = n
 
     def task(start: int, stop: int) -> None:
         block = np.empty(block_rows(n) * n)
         for first in range(start * step, stop * step, step):
             some = queries[first : first + step]
-            found = [
-                _nearest(model, rows, some, k, own, block)
-                for (model, rows), own in zip(measures, lists, strict=True)
-            ]
+            found = [search.nearest(some, block) for search in searches]
             shared[first : first + step] = _in_common(found, n, len(some)) / k
 
     over_rows(task, -(-len(queries) // step), step * count * work, progress)
     return shared
-
-
-def _shortlists(model: Model, rows: Rows, k: int) -> Shortlists | None:
-    """None if a few rows show that ties would overflow most of the lists."""
-    n, room = len(rows.limit), k + _SPARE_PLACES
-    probes = np.arange(0, n, -(-n // _PROBES))
-    asking = _scanned(model, rows, probes, k, np.empty(len(probes) * n))[0]
-    return shortlists(model, rows, k, room) if np.median(np.bincount(asking)) < room else None
-
-
-def _nearest(
-    model: Model, rows: Rows, some: np.ndarray, k: int, lists: Shortlists | None, block: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted flat places of these rows' nearest among all rows, and their shares."""
-    n = len(rows.limit)
-    if lists is None:
-        asking, near, shares = _scanned(model, rows, some, k, block)
-        return asking * n + near, shares
-    whole, rest = np.flatnonzero(lists.whole[some]), np.flatnonzero(~lists.whole[some])
-    asking, columns, shares = _listed(lists.distances[some[whole]], k)
-    places = whole[asking] * n + lists.positions[some[whole[asking]], columns]
-    asking, near, more = _scanned(model, rows, some[rest], k, block)
-    places = np.append(places, rest[asking] * n + near)
-    order = np.argsort(places)
-    return places[order], np.append(shares, more)[order]
-
-
-def _scanned(
-    model: Model, rows: Rows, some: np.ndarray, k: int, block: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    distances = fill_block(model._replace(undefined=np.inf), take(rows, some), rows, block)
-    distances[np.arange(len(some)), some] = np.nan
-    return _listed(distances, k)
 
 
 def _listed(distances: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
