@@ -17,7 +17,7 @@ from gowerlab.parallel import Progress, each_of, one_blas_thread
 from gowerlab.randomness import Stream, generator
 from gowerlab.regression.base import Regressor
 from gowerlab.regression.design import Design, mean_and_deviation
-from gowerlab.regression.moments import GappyMatrix, precision_of
+from gowerlab.regression.moments import GappyMatrix, counted_products, precision_of
 from gowerlab.regression.ranks import criteria, rescaled
 from gowerlab.variables.checks import resolve_variables
 from gowerlab.variables.types import Variables
@@ -136,7 +136,7 @@ class BootstrapRegressor(Regressor):
             sizes, axes, flat = _spectrum(moments[:-1, :-1])
             found = reported @ (axes @ (moments[-1, :-1] @ axes / sizes))
             if observed.shape[1] >= columns:
-                flat = _spectrum((observed.T * counts) @ observed)[2][: columns - 1]
+                flat = _spectrum(counted_products(observed, counts))[2][: columns - 1]
             estimable = (np.abs(directions @ flat) < 1e-6).all(axis=1) & reported.any(axis=1)
             return np.where(estimable, found * self._deviation, np.nan)
 

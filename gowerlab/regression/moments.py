@@ -12,6 +12,7 @@ from gowerlab.distances.groups import collapse
 from gowerlab.parallel import inner_kernel, kernel, summing_kernel
 
 MOST_ITERATIONS = 200
+_ROWS_AT_ONCE = 2048
 
 
 class Gaps(NamedTuple):
@@ -58,7 +59,7 @@ class GappyMatrix:
         """
         n = len(self.known)
         counts = np.ones(n) if counts is None else counts.astype(float)
-        of_known = (self.known.T * counts) @ self.known
+        of_known = counted_products(self.known, counts)
         if not len(self.gaps.rows):
             return of_known / n
         moments = np.eye(len(of_known)) if start is None else start
@@ -90,6 +91,16 @@ class GappyMatrix:
         values = np.zeros(self.known.shape)
         values[self._cells] = np.sqrt(np.maximum(expected.variances, 0))
         return values
+
+
+def counted_products(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """X'X with each row taken `counts` times. A block at a time stays in the cache."""
+    used, sums = np.flatnonzero(counts), np.zeros((rows.shape[1], rows.shape[1]))
+    for start in range(0, len(used), _ROWS_AT_ONCE):
+        some = used[start : start + _ROWS_AT_ONCE]
+        block = rows[some] * np.sqrt(counts[some, None])
+        sums += block.T @ block
+    return sums
 
 
 def precision_of(moments: np.ndarray, rows: int) -> np.ndarray:
