@@ -104,7 +104,7 @@ def test_newtons_method_stays_within_its_bounds_and_shortens_a_step_that_oversho
         apart = x - [0.7, 9]
         return Quadratic(500 * apart @ apart, 1000 * apart, np.diag([100, 1000]))
 
-    found = minimise(function, np.zeros(2), np.full(2, -1), np.ones(2))
+    found = minimise(function, np.zeros(2), np.full(2, -1), np.ones(2), rows=2000)
     assert_allclose(found, [0.7, 1], atol=0.03)
 
 

@@ -67,7 +67,8 @@ def likeliest(blocks: Sequence[Block], shares: np.ndarray, groups: np.ndarray) -
         pull = prior @ moved
         return Quadratic(value + moved @ pull / 2, slopes + pull, curvature + prior)
 
-    return parameters(minimise(objective, start, start - 8, start + 6))
+    rows = sum(len(block.outputs) for block in blocks)
+    return parameters(minimise(objective, start, start - 8, start + 6, rows))
 
 
 def negative_log_likelihood(block: Block, at: Parameters, groups: np.ndarray) -> Quadratic:
