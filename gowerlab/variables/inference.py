@@ -105,8 +105,10 @@ def _by_itself(column: pd.Series, labels: list[Any] | None, count: int, is_first
 
 
 def _guess_numbers(column: pd.Series, count: int, is_first: bool) -> Guess:
-    if column.dtype.kind not in "iu" and _has_fractions(column) and not is_plain_id(column.name):
-        return Guess(Numeric())
+    if column.dtype.kind not in "iu" and _has_fractions(column):
+        # Some studies number their parts 1.1 and 1.2, but an "ID" may also be an inner diameter.
+        verdict = Verdict.PROBABLY if is_plain_id(column.name) else Verdict.NO
+        return _judged(Numeric(), IDENTIFIER, verdict)
     verdict = is_identifier(column, None, is_first)
     if verdict is Verdict.YES:
         return Guess(Nominal(), IDENTIFIER)
