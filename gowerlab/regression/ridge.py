@@ -11,9 +11,9 @@ from gowerlab.regression import lapack
 ROWS_AT_ONCE = 2048
 SINGLE_PRECISION_COLUMNS = 500
 """More columns than this are decomposed in single precision, which is twice as fast, unless its
-rounding could reach a tenth of the least penalty. The sums of squares are always in double."""
+rounding could reach 1% of the least penalty. The sums of squares are always in double."""
 
-_MOST_ROUNDING = 0.1
+_MOST_ROUNDING = 0.01
 _BLOCK_WORK = 1e7  # always worth a thread
 
 
