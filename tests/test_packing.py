@@ -5,7 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 
 import gowerlab as gl
-from gowerlab.distances import packing
+from gowerlab.distances import matrices, packing
+from gowerlab.distances.complete_rows import NO_VARIABLES, summing_order
 from gowerlab.distances.kernels import BLOCK, PACKED, as_donors
 from gowerlab.distances.matrices import by_blocks, rectangle
 from tests import oracle
@@ -55,6 +56,21 @@ def test_packing_changes_no_distance_by_even_a_rounding(seed, monkeypatch):
         lambda: rectangle(model, fitted.rows, donors),
     ):
         assert_array_equal(*both_ways(monkeypatch, work))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_route_for_complete_rows_changes_no_distance_by_even_a_rounding(seed, monkeypatch):
+    (table, variables), new = labelled(3 * seed, 300), labelled(3 * seed + 3, 40)[0]
+    table["same"], new["same"], variables["same"] = 1.0, 2.0, gl.Numeric(0.3 if seed % 2 else 1)
+    variables = {name: v for name, v in variables.items() if v.kind != "asymmetric"}
+    window = gl.KernelWindow() if seed % 4 > 1 else None
+    fitted = gl.fit_distance(table, variables, gl.Gower("iqr" if seed > 3 else "range", window))
+    assert len(summing_order(fitted.model, fitted.rows, fitted.place(new)))
+    works = fitted.condensed, lambda: fitted.pairwise(new), lambda: fitted.pairwise(new.shift())
+    short = [work() for work in works]
+    monkeypatch.setattr(matrices, "summing_order", lambda *_: NO_VARIABLES)
+    for found, work in zip(short, works, strict=True):
+        assert_array_equal(found, work())
 
 
 def test_each_block_of_rows_gets_its_own_packed_labels(monkeypatch):

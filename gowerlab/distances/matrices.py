@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from gowerlab.distances.complete_rows import NO_VARIABLES, complete_distances, summing_order
 from gowerlab.distances.kernels import (
     BLOCK,
     LINE,
@@ -34,9 +35,10 @@ def condensed(model: Model, rows: Rows, progress: Progress = None) -> np.ndarray
     n = len(rows.limit)
     out = _allocate(n * (n - 1) // 2, f"The matrix of {n:,} rows")
     model, others, words = _for_many_pairs(model, rows, rows)
+    order = summing_order(model, rows, rows)
 
     def task(start: int, stop: int) -> None:
-        _fill(model, rows, start, stop, others, words, True, scratch_rows(), out)
+        _fill(model, rows, start, stop, others, words, order, True, scratch_rows(), out)
 
     over_rows(task, n, n * len(model.rule) / 2, progress)
     return out
@@ -46,9 +48,10 @@ def rectangle(model: Model, a: Rows, b: Rows, progress: Progress = None) -> np.n
     m, n = len(a.limit), len(b.limit)
     out = _allocate(m * n, f"A matrix of {m:,} by {n:,} rows")
     model, b, words = _for_many_pairs(model, a, b)
+    order = summing_order(model, a, b)
 
     def task(start: int, stop: int) -> None:
-        _fill(model, a, start, stop, b, words, False, scratch_rows(), out)
+        _fill(model, a, start, stop, b, words, order, False, scratch_rows(), out)
 
     over_rows(task, m, n * len(model.rule), progress)
     return out.reshape(m, n)
@@ -64,7 +67,7 @@ def fill_block(
 ) -> np.ndarray:
     """`rectangle` on this thread, in the start of `out`."""
     m, n = len(a.limit), len(b.limit)
-    _fill(model, a, 0, m, b, words, False, scratch_rows(), out)
+    _fill(model, a, 0, m, b, words, NO_VARIABLES, False, scratch_rows(), out)
     return out[: m * n].reshape(m, n)
 
 
@@ -142,6 +145,7 @@ def _fill(
     end: int,
     b: Rows,
     words: Words,
+    order: np.ndarray,
     triangle: bool,
     work: np.ndarray,
     out: np.ndarray,
@@ -155,8 +159,12 @@ def _fill(
             for i in range(tile, min(tile + TILE, end)):
                 start = max(block, i + 1) if triangle else block
                 row = i * (2 * n - i - 1) // 2 - i - 1 if triangle else i * n
-                if start < stop:
-                    some = out[row + start : row + stop]
+                if start >= stop:
+                    continue
+                some = out[row + start : row + stop]
+                if len(order):
+                    complete_distances(model, words, order, a, i, b, start, work, some)
+                else:
                     packed_distances(model, words, a, i, b, start, work, some)
 
 

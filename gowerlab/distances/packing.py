@@ -115,14 +115,14 @@ def packed_distances(
 ) -> None:
     """`block_distances` under a model from `packed`."""
     size, screen = len(out), model.screening > 0
-    _add_bits(words, words.unlike, i, start, work[0][:size], False)
+    add_bits(words, words.unlike, i, start, work[0][:size], False)
     add_terms(model, a, i, b, start, size, work, screen)
-    _add_bits(words, words.counted, i, start, work[1][:size], True)
+    add_bits(words, words.counted, i, start, work[1][:size], True)
     from_sums(model, a, i, b, start, work, out, screen)
 
 
 @inner_kernel
-def _add_bits(
+def add_bits(
     words: Words, masks: np.ndarray, i: int, start: int, sums: np.ndarray, onto: bool
 ) -> None:
     """Sum the weights of the labels in row i's masks, onto `sums` or else in their place."""
