@@ -28,6 +28,8 @@ def matrix() -> None:
     daisy, daisy_gappy, tree = in_r(code, x=table, g=gappy)
     ours = seconds(lambda: gl.pdist(table), 20)
     report("`pdist`, 5,000 rows", ours, "`daisy`", daisy)
+    freed = seconds(lambda: len(gl.pdist(table)), 20)
+    report("The same, and freeing the matrix", freed, "`daisy`", daisy)
     report(
         "The same, against the memory limit",
         ours,

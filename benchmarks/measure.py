@@ -22,8 +22,9 @@ _BEST = """best <- function(e, runs = 3) {
 
 
 def once(work: Callable[[], object]) -> float:
+    """As in R, the clock stops before the result is freed."""
     start = time.perf_counter()
-    work()
+    _result = work()
     return time.perf_counter() - start
 
 

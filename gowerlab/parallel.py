@@ -7,7 +7,7 @@ import threading
 import zlib
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +28,8 @@ THREADS: int = min(int(os.environ.get("NUMBA_NUM_THREADS", sys.maxsize)), joblib
 
 # About a millisecond of kernel time, below which a thread costs more than it saves.
 _WORK_PER_TASK = 5e6
+# Threads start when they are needed and are then reused. Calls nest, and several tabs make them.
+_HELPERS = ThreadPoolExecutor(8 * THREADS)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -100,10 +102,13 @@ def over_rows(
             waiting.clear()  # An error in one thread cancels what the others have not begun.
 
     # The caller works too, since a thread that only waits still takes the GIL and a core to wake.
-    with ThreadPoolExecutor(THREADS) as pool:
-        helpers = [pool.submit(work) for _ in range(min(THREADS, tasks) - 1)]
+    helpers = [_HELPERS.submit(work) for _ in range(min(THREADS, tasks) - 1)]
+    try:
         work(progress)
-    for helper in helpers:
+    finally:
+        # A helper that has not begun has nothing left to do, so a busy pool blocks no caller.
+        begun = wait([helper for helper in helpers if not helper.cancel()]).done
+    for helper in begun:
         helper.result()
     if progress:
         progress(1.0)

@@ -61,10 +61,10 @@ def test_packing_changes_no_distance_by_even_a_rounding(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_route_for_complete_rows_changes_no_distance_by_even_a_rounding(seed, monkeypatch):
     (table, variables), new = labelled(3 * seed, 300), labelled(3 * seed + 3, 40)[0]
-    table["same"], new["same"], variables["same"] = 1.0, 2.0, gl.Numeric(0.3 if seed % 2 else 1)
+    variables["age"] = gl.Numeric(0.3 if seed % 2 else 1)
     variables = {name: v for name, v in variables.items() if v.kind != "asymmetric"}
-    window = gl.KernelWindow() if seed % 4 > 1 else None
-    fitted = gl.fit_distance(table, variables, gl.Gower("iqr" if seed > 3 else "range", window))
+    variables = {name: v for name, v in variables.items() if v.is_numeric or seed % 4 < 3}
+    fitted = gl.fit_distance(table, variables, gl.Gower("idr" if seed > 3 else "range"))
     assert len(summing_order(fitted.model, fitted.rows, fitted.place(new)))
     works = fitted.condensed, lambda: fitted.pairwise(new), lambda: fitted.pairwise(new.shift())
     short = [work() for work in works]

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from threading import get_ident
 
 import numba
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from gowerlab import parallel
 from gowerlab.parallel import kernel, one_blas_thread, over_rows
 
 
@@ -87,3 +89,11 @@ def test_progress_rises_to_1_in_the_callers_thread_and_results_keep_their_order(
     assert ranges == [(row, row + 1) for row in range(9)]
     assert seen == sorted(seen)
     assert (seen[0][0], seen[-1]) == (get_ident(), (get_ident(), 1))
+
+
+def test_calls_that_nest_finish_when_no_helper_is_free(monkeypatch):
+    with ThreadPoolExecutor(1) as only:
+        monkeypatch.setattr(parallel, "_HELPERS", only)
+        monkeypatch.setattr(parallel, "THREADS", 4)
+        sums = over_rows(lambda row, _: sum(over_rows(lambda at, _: row * at, 4, 1e9)), 5, 1e9)
+    assert sums == [0, 6, 12, 18, 24]

@@ -1,11 +1,11 @@
-"""A shorter route to Gower's distance when no row has a gap, so all pairs have one bottom.
+"""A shorter route to Gower's distance without gaps or windows, where all pairs have one bottom.
 
 It adds the same terms in the same order as `kernels`, and so gives the same distances to the bit.
 """
 
 import numpy as np
 
-from gowerlab.distances.kernels import MISMATCH, PACKED, SCALED, Model, Rows, ratio, scaled
+from gowerlab.distances.kernels import MISMATCH, PACKED, SCALED, Model, Rows, capped, ratio
 from gowerlab.distances.packing import Words, add_bits
 from gowerlab.parallel import fusing_kernel
 
@@ -18,7 +18,8 @@ def summing_order(model: Model, a: Rows, b: Rows) -> np.ndarray:
     others = len(model.rule) - len(mismatches) - len(numbers) - (model.rule == PACKED).sum()
     is_mean = not (others or model.screening or model.root or model.stretch != 1)
     has_gaps = model.most_gaps or a.gappy.any() or b.gappy.any()
-    return np.append(mismatches, numbers) if is_mean and not has_gaps else NO_VARIABLES
+    is_plain = not model.window.any() and np.isfinite(model.slope).all()
+    return np.append(mismatches, numbers) if is_mean and is_plain and not has_gaps else NO_VARIABLES
 
 
 @fusing_kernel
@@ -41,12 +42,11 @@ def complete_distances(
         top.fill(0.0)
     add_bits(words, words.unlike, i, start, top, False)
     for t in order:
-        x, y = a.values[t, i], b.values[t][start:]
-        w, slope, window = model.weight[t], model.slope[t], model.window[t]
+        x, y, w, slope = a.values[t, i], b.values[t][start:], model.weight[t], model.slope[t]
         if t != order[-1]:
             for j in range(len(out)):
-                top[j] += w * scaled(abs(x - y[j]), window, slope)
+                top[j] += w * capped(abs(x - y[j]) * slope)
         else:  # The processor divides while it works on the last variable.
             for j in range(len(out)):
-                whole = top[j] + w * scaled(abs(x - y[j]), window, slope)
+                whole = top[j] + w * capped(abs(x - y[j]) * slope)
                 out[j] = ratio(whole, bottom, model.ceiling, model.undefined)

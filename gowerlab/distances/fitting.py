@@ -41,9 +41,10 @@ from gowerlab.errors import (
     quote,
 )
 from gowerlab.parallel import Progress
-from gowerlab.variables.checks import check_columns, table_and_variables
+from gowerlab.variables.checks import check_columns, resolve_variables, table_and_variables
 from gowerlab.variables.encoding import Encoded, group_codes
-from gowerlab.variables.tagged import Table, frame_of
+from gowerlab.variables.inference import infer_with_codes
+from gowerlab.variables.tagged import Table, frame_of, variables_of
 from gowerlab.variables.types import Variable, Variables
 
 # Beyond this, the difference of two values can overflow.
@@ -199,12 +200,14 @@ def fit_distance(
     >>> fitted.nearest(pd.DataFrame({"x": [8]}), k=2)[1].tolist()
     [[2, 1]]
     """
-    table, variables = table_and_variables(table, variables, least_rows=1)
-    distance = resolve_distance(distance)
+    table, given = frame_of(table, least_rows=1), variables_of(table, variables)
+    given, encoded = infer_with_codes(table) if given is None else (given, {})
+    variables, distance = resolve_variables(table, given), resolve_distance(distance)
     used = usable(variables, distance)
     if used and (message := left_out(variables, distance)):
         warnings.warn(message, GowerLabWarning, stacklevel=3)
-    return fit_encoded(encode_all(table, used), variables, distance)
+    rest = {name: variable for name, variable in used.items() if name not in encoded}
+    return fit_encoded(encoded | encode_all(table, rest), variables, distance)
 
 
 def fit_each(

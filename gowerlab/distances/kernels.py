@@ -104,17 +104,25 @@ def for_scanning(rows: Rows) -> Rows:
 
 def _aligned(count: int, length: int) -> np.ndarray:
     """Rows that each start on a cache line, since a vector that straddles two costs double."""
-    size = count * (length + -length % LINE)
-    spare = np.empty(size + LINE)
-    start = -spare.ctypes.data // spare.itemsize % LINE
-    return spare[start : start + size].reshape(count, -1)
+    return aligned_empty(count * (length + -length % LINE), LINE).reshape(count, -1)
+
+
+def aligned_empty(size: int, step: int) -> np.ndarray:
+    """A view that starts at a multiple of `step` values, and whose last step is also allocated."""
+    spare = np.empty(size + 2 * step)
+    start = step - spare.ctypes.data // spare.itemsize % step
+    return spare[start : start + size]
+
+
+@inner_kernel
+def capped(distance: float) -> float:
+    return distance if distance < 1.0 else 1.0
 
 
 @inner_kernel
 def scaled(difference: float, window: float, slope: float) -> float:
     """One variable's distance. A NaN difference fails the comparison, and so gives 0."""
-    distance = difference * slope
-    distance = distance if distance < 1.0 else 1.0
+    distance = capped(difference * slope)
     return distance if difference > window else 0.0
 
 

@@ -9,8 +9,10 @@ from gowerlab.distances.complete_rows import NO_VARIABLES, complete_distances, s
 from gowerlab.distances.kernels import (
     BLOCK,
     LINE,
+    PACKED,
     Model,
     Rows,
+    aligned_empty,
     block_distances,
     for_scanning,
     scratch_rows,
@@ -26,7 +28,7 @@ T = TypeVar("T")
 SINGLE_PAIR = 100
 """How many pairs in a block cost as much as one pair on its own."""
 
-_BLOCK_CELLS = 2**19
+_BLOCK_CELLS, _HUGE_PAGE = 2**19, 2**18
 # Rows that share one pass over each block of candidates, while that block is in the cache.
 TILE = 16
 
@@ -40,7 +42,7 @@ def condensed(model: Model, rows: Rows, progress: Progress = None) -> np.ndarray
     def task(start: int, stop: int) -> None:
         _fill(model, rows, start, stop, others, words, order, True, scratch_rows(), out)
 
-    over_rows(task, n, n * len(model.rule) / 2, progress)
+    over_rows(task, n, n * _loops(model, words) / 2, progress)
     return out
 
 
@@ -53,7 +55,7 @@ def rectangle(model: Model, a: Rows, b: Rows, progress: Progress = None) -> np.n
     def task(start: int, stop: int) -> None:
         _fill(model, a, start, stop, b, words, order, False, scratch_rows(), out)
 
-    over_rows(task, m, n * len(model.rule), progress)
+    over_rows(task, m, n * _loops(model, words), progress)
     return out.reshape(m, n)
 
 
@@ -132,9 +134,15 @@ def _for_many_pairs(model: Model, a: Rows, b: Rows) -> tuple[Model, Rows, Words]
     return model, for_scanning(b) if len(a.limit) > 4 * TILE else b, words
 
 
+def _loops(model: Model, words: Words) -> int:
+    """How many comparisons a pair takes, with a word's variables as one."""
+    return int((model.rule != PACKED).sum()) + len(words.weight)
+
+
 def _allocate(size: int, what: str) -> np.ndarray:
     check_memory(8 * size, what, "Use nearest(), which holds no matrix, or a sample of the rows.")
-    return np.empty(size)
+    # Only whole huge pages are used as such, and hundreds of small ones are slower to fault in.
+    return aligned_empty(size, _HUGE_PAGE) if size > 8 * _HUGE_PAGE else np.empty(size)
 
 
 @kernel

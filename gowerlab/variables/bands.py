@@ -5,7 +5,7 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
 
-MOST_BANDS, MOST_POINTS = 100, 12
+MOST_BANDS, MOST_POINTS, _LONGEST = 100, 12, 200
 
 Band = tuple[float, float]
 
@@ -16,11 +16,13 @@ _NUMBER = re.compile(
     r"(\d+(?:[,. ]\d{3}(?!\d))*)(?:[.,](\d+))?[+\s]*([^\W\d]*)"
 )
 _RANGE = re.compile(r"\d\D*([-–—<≤]|to|through|and|\bor\b|but|bis|\b[aà]\b)\D*\d")
+_YEARS = re.compile(r"(19|20)(\d\d)[-–/](\d\d)")
 _WORD = re.compile(r"[^\W\d]+")
 _BELOW = re.compile(r"[<≤]|\b(under|below|less|fewer|younger|lower|up ?to|at most|lt)\b")
 _ABOVE = re.compile(
     r"[>≥+]|-$|\b(over|above|more|older|higher|greater|plus|up(?! ?to)|at least|gt)\b"
 )
+_SPANS = _RANGE, _INTERVAL, _BELOW, _ABOVE, _YEARS
 _LINKS = re.compile(r"\b(to|and|or|than|but|from|between|through|of|age[ds]?|old)\b")
 _ZERO = ("none", "never", "zero")
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
@@ -32,12 +34,18 @@ def band_order(labels: Sequence[Hashable]) -> list[Hashable]:
     """Those of the labels that are bands, from low to high. None are if any two overlap."""
     if len(labels) > MOST_BANDS:
         return []
-    texts = {label: str(label).casefold().replace("_", " ").replace("−", "-") for label in labels}
+    texts = {
+        label: str(label).casefold().replace("_", " ").replace("−", "-").strip() for label in labels
+    }
+    # The patterns would backtrack for a long time on a paragraph.
+    texts = {label: text for label, text in texts.items() if len(text) <= _LONGEST}
+    if not any(pattern.search(text) for text in texts.values() for pattern in _SPANS):
+        return []
     numbered = " ".join(text for text in texts.values() if _NUMBER.search(text))
     words = {word.removesuffix("s") for word in _WORD.findall(numbered)}
     several_times = len({_DAYS[word] for word in words if word in _DAYS}) > 1
     factors = _MULTIPLES | (_DAYS if several_times else {})
-    read = {label: _band(text.strip(), factors) for label, text in texts.items()}
+    read = {label: _band(text, factors) for label, text in texts.items()}
     bands = {label: band for label, band in read.items() if band and band[0] <= band[1]}
     points = [low for low, high in bands.values() if low == high]
     if len(bands) < 2 or len(points) == len(bands):
@@ -65,7 +73,7 @@ def _band(text: str, factors: Mapping[str, float]) -> Band | None:
         return float(interval[1]), float(interval[2])
     if text in _ZERO:
         return 0, 0
-    if years := re.fullmatch(r"(19|20)(\d\d)[-–/](\d\d)", text):
+    if years := _YEARS.fullmatch(text):
         return float(years[1] + years[2]), float(years[1] + years[3])
     found = _NUMBER.findall(re.sub(r"(?<=\d) -", "-", text))
     scales = [factors.get(parts[3].removesuffix("s")) for parts in found]

@@ -1,7 +1,7 @@
 """A column of any pandas dtype as float64, with NaN for gaps."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -60,24 +60,14 @@ class Encoded:
 
 def factorize(column: pd.Series) -> tuple[np.ndarray, list[Hashable]]:
     """Codes (-1 for a gap) and the observed labels, in order of first appearance."""
-    codes, labels = _hashed(pd.factorize, column)
-    return codes, labels.tolist()
-
-
-def distinct(column: pd.Series) -> list[Hashable]:
-    """The labels of `factorize`, which are quicker to find without the codes."""
-    labels = _hashed(pd.unique, column)
-    return (labels[~gaps] if (gaps := pd.isna(labels)).any() else labels).tolist()
-
-
-def _hashed(find: Callable[[Any], Any], column: pd.Series) -> Any:
     try:
-        return find(column.array)
+        codes, labels = pd.factorize(column.array)
     except (TypeError, NotImplementedError) as error:
         raise GowerLabError(
             f"Column {quote(column.name)} holds lists or other compound cells. "
             "Give each cell one value, or leave the column out."
         ) from error
+    return codes, labels.tolist()
 
 
 def group_codes(labels: Any, rows: int) -> tuple[np.ndarray, pd.Index]:

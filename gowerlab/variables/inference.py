@@ -8,7 +8,7 @@ import pandas as pd
 
 from gowerlab.docstrings import documented
 from gowerlab.variables.circular import named_steps
-from gowerlab.variables.encoding import distinct, is_time, unpacked
+from gowerlab.variables.encoding import Encoded, factorize, is_time, unpacked
 from gowerlab.variables.identifiers import (
     Verdict,
     holds_codes,
@@ -54,10 +54,20 @@ def infer_variables(table: Table) -> dict[Any, Variable]:
     >>> infer_variables(pd.DataFrame({"id": [7, 8, 9], "age": [20, 30, 40]}))
     {'age': Numeric(weight=1.0)}
     """
-    frame = frame_of(table, 0)
-    names = frame.columns.tolist()
-    guesses = {name: guess(column, names=names) for name, column in frame.items()}
-    return {name: found.variable for name, found in guesses.items() if found.reason is None}
+    return infer_with_codes(frame_of(table, 0))[0]
+
+
+def infer_with_codes(frame: pd.DataFrame) -> tuple[dict[Any, Variable], dict[Any, Encoded]]:
+    """`infer_variables`, and the nominal and binary text that it has encoded to find the labels."""
+    names, variables, encoded = frame.columns.tolist(), {}, {}
+    for name, column in frame.items():
+        codes = Nominal().encode(column) if isinstance(column.dtype, pd.StringDtype) else None
+        found = guess(column, list(codes.labels) if codes else None, names)
+        if found.reason is None:
+            variables[name] = found.variable
+            if codes and found.variable.is_matched:
+                encoded[name] = codes
+    return variables, encoded
 
 
 def guess(column: pd.Series, labels: list[Any] | None = None, names: Sequence[Any] = ()) -> Guess:
@@ -101,7 +111,9 @@ def _by_itself(column: pd.Series, labels: list[Any] | None, count: int, is_first
         return Guess(Numeric())
     if column.dtype.kind in "iuf" or pd.api.types.infer_dtype(column) in _NUMBER_TYPES:
         return _guess_numbers(column, count, is_first)
-    return _guess_labels(column, distinct(column) if labels is None else labels, count, is_first)
+    return _guess_labels(
+        column, factorize(column)[1] if labels is None else labels, count, is_first
+    )
 
 
 def _guess_numbers(column: pd.Series, count: int, is_first: bool) -> Guess:
