@@ -7,6 +7,7 @@ import numpy as np
 import scipy.linalg
 
 from gowerlab.distances.lanczos import EQUAL, NEGLIGIBLE, block_lanczos, lanczos
+from gowerlab.lapack import symmetric_product
 
 BLOCK_VECTORS = 16
 ONE_VECTOR_ROWS = 2500
@@ -79,9 +80,7 @@ def principal_axes(squared: np.ndarray, count: int) -> Axes:
         return Axes(np.empty(0), np.empty((n, 0)), means)
     found, block = None, BLOCK_VECTORS
     if 200 + 4 * count <= n <= ONE_VECTOR_ROWS:
-        # The symmetric product reads only half of the matrix.
-        times = partial(scipy.linalg.blas.dsymv, 1.0, np.asfortranarray(squared.T))
-        found = lanczos(times, n, count)
+        found = lanczos(partial(symmetric_product, np.ascontiguousarray(squared)), n, count)
     while found is None and n >= 200 + 12 * count + 10 * block:
         found = block_lanczos(squared, count, block)
         # A block of vectors finds no more copies of a repeated eigenvalue than its own size.
@@ -100,7 +99,7 @@ def as_axes(values: np.ndarray, vectors: np.ndarray, means: np.ndarray, count: i
     kept = values > max(NEGLIGIBLE * values.max(initial=0), 1e-13 * means.max())
     vectors = vectors[:, kept] - vectors[:, kept].mean(axis=0)
     # An axis has no direction of its own; this one is the same on every machine.
-    vectors *= np.where((vectors**3).sum(axis=0) < 0, -1, 1)
+    vectors *= np.where((vectors * vectors * vectors).sum(axis=0) < 0, -1, 1)
     return Axes(values[kept], vectors, means)
 
 

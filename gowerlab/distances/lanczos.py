@@ -109,7 +109,8 @@ def _iterate(
         vector -= vector.mean()
         length, size = float(np.linalg.norm(vector)), max(size, abs(diagonal[-1]))
         exhausted = length <= _RESIDUAL * size or at == n - 2
-        if exhausted or len(diagonal) % (1 + count // 8) == 0:
+        # A test takes as long as many steps, and none passes in under two steps for each value.
+        if exhausted or (len(diagonal) >= 2 * count and len(diagonal) % (1 + count // 4) == 0):
             values, turn = scipy.linalg.eigh_tridiagonal(diagonal, beside)
             turn, size = turn[:, ::-1][:, :count], max(size, values[-1])
             residual = length * np.abs(turn[-1]).max()

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from gowerlab.distances.complete_rows import NO_VARIABLES, complete_distances, summing_order
+from gowerlab.distances.complete_rows import complete_distances, summing_order
 from gowerlab.distances.kernels import (
     BLOCK,
     LINE,
@@ -69,7 +69,8 @@ def fill_block(
 ) -> np.ndarray:
     """`rectangle` on this thread, in the start of `out`."""
     m, n = len(a.limit), len(b.limit)
-    _fill(model, a, 0, m, b, words, NO_VARIABLES, False, scratch_rows(), out)
+    order = summing_order(model, a, b)
+    _fill(model, a, 0, m, b, words, order, False, scratch_rows(), out)
     return out[: m * n].reshape(m, n)
 
 

@@ -11,11 +11,11 @@ from gowerlab.distances.groups import collapse
 from gowerlab.distances.kernels import Rows
 from gowerlab.distances.landmarks import fill_means
 from gowerlab.errors import check_memory
+from gowerlab.lapack import cholesky
 from gowerlab.parallel import one_blas_thread
 from gowerlab.randomness import Stream, generator
 from gowerlab.regression.cells import Cells
 from gowerlab.regression.completions import Completer
-from gowerlab.regression.lapack import cholesky
 from gowerlab.regression.likelihood import Block, Parameters, likeliest
 from gowerlab.regression.terms import Terms
 from gowerlab.variables.encoding import Encoded

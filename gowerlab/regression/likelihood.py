@@ -15,7 +15,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 from xxhash import xxh3_128_digest
 
-from gowerlab.regression.lapack import cholesky, inverse_from_root
+from gowerlab.lapack import cholesky, inverse_from_root
 from gowerlab.regression.newton import Quadratic, minimise
 
 LEAST_NOISE = 1e-4

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gowerlab import lapack
 from gowerlab.parallel import THREADS, each_of, one_blas_thread
-from gowerlab.regression import lapack
 
 ROWS_AT_ONCE = 2048
 SINGLE_PRECISION_COLUMNS = 500

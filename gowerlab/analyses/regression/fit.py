@@ -15,7 +15,7 @@ from gowerlab.errors import counted, level_text
 from gowerlab.randomness import sample_rows
 from gowerlab.regression.axes import LANDMARKS
 
-MOST_POINTS = 1500
+MOST_POINTS = 500
 
 # By column of the summary, its title and its format.
 _HELD_OUT = {
