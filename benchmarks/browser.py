@@ -32,7 +32,20 @@ CASES = ",".join(
     + [f"1000000:{shape}" for shape in SHAPES if shape != "wide"]
 )
 QUIET = 300
-SIGN_OF_LIFE = '[data-testid="stAlert"], [data-testid="stSpinner"], [data-testid="stProgress"]'
+PROGRESS = '[data-testid="stSpinner"], [data-testid="stProgress"]'
+SIGN_OF_LIFE = f'[data-testid="stAlert"], {PROGRESS}'
+_HAS_SIGN = """([title, sign]) => document.querySelector("h1")?.textContent.trim() === title
+  && document.querySelector('[data-testid="stMain"]').querySelector(sign)"""
+_WATCH = """sign => {
+  const start = performance.now();
+  clearInterval(window.watch);
+  window.firstSign = NaN;
+  window.watch = setInterval(() => {
+    if (!document.querySelector(sign)) return;
+    window.firstSign = (performance.now() - start) / 1000;
+    clearInterval(window.watch);
+  }, 20);
+}"""
 
 
 def answer(page: Page, act: Callable[[], object]) -> float:
@@ -43,24 +56,27 @@ def answer(page: Page, act: Callable[[], object]) -> float:
     return time.perf_counter() - start - QUIET / 1000
 
 
-def change_distance(page: Page, distance: str) -> float:
+def change_distance(page: Page, distance: str) -> tuple[float, float]:
+    """The seconds to the first sign of progress, if there is any, and to the end of the answer."""
     box, name = page.get_by_role("combobox", name="Active distance"), with_label(distance)
     box.click()
     box.fill(name)
-    return answer(page, page.get_by_role("option", name=name, exact=True).click)
+    page.evaluate(_WATCH, PROGRESS)
+    took = answer(page, page.get_by_role("option", name=name, exact=True).click)
+    return page.evaluate("window.firstSign"), took
 
 
 def open_page(page: Page, title: str, first_sign: dict[str, float]) -> None:
     start = time.perf_counter()
     page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
-    page.get_by_role("heading", name=title, exact=True).wait_for()
-    page.get_by_test_id("stMain").locator(SIGN_OF_LIFE).first.wait_for()
+    # A locator's own wait looks only twice a second.
+    page.wait_for_function(_HAS_SIGN, arg=[title, SIGN_OF_LIFE], polling=20)
     first_sign[title] = time.perf_counter() - start
 
 
 def time_pages(page: Page) -> pd.DataFrame:
     first_sign: dict[str, float] = {}
-    opened, changed = {}, {}
+    opened, progress, changed = {}, {}, {}
     for title, distance in PAGES.items():
         opened[title] = answer(page, partial(open_page, page, title, first_sign))
         if title == "Variants":  # other pairs; `variants_page` times its other controls
@@ -68,8 +84,9 @@ def time_pages(page: Page) -> pd.DataFrame:
             page.get_by_label("Seed", exact=True).fill("1")
             changed[title] = answer(page, partial(page.keyboard.press, "Enter"))
         elif distance:
-            changed[title] = change_distance(page, distance)
-    return pd.DataFrame({"first sign": first_sign, "opened": opened, "control changed": changed})
+            progress[title], changed[title] = change_distance(page, distance)
+    times = {"first sign": first_sign, "opened": opened}
+    return pd.DataFrame(times | {"its progress": progress, "control changed": changed})
 
 
 def pages(cases: str = CASES) -> None:

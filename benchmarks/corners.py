@@ -82,7 +82,7 @@ def _pages(runs: int) -> None:
                     times[f"seed {seed}"] = answer(page, partial(page.keyboard.press, "Enter"))
             else:
                 for distance in CHANGES:
-                    times[distance] = change_distance(page, distance)
+                    times[distance] = change_distance(page, distance)[1]
             each = " | ".join(f"{step}: {seconds:.2f} s" for step, seconds in times.items())
             print(f"| {title} page, {n:,} rows, {shape} | {each} |", flush=True)
             page.close()
