@@ -2,7 +2,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from threading import get_ident
+from threading import Event, get_ident
 
 import numba
 import numpy as np
@@ -10,7 +10,9 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from gowerlab import parallel
+from gowerlab.analyses.meanwhile import meanwhile
 from gowerlab.parallel import kernel, one_blas_thread, over_rows
+from gowerlab.projects.calls import Call, Runner
 
 
 def blas_threads():
@@ -97,3 +99,22 @@ def test_calls_that_nest_finish_when_no_helper_is_free(monkeypatch):
         monkeypatch.setattr(parallel, "THREADS", 4)
         sums = over_rows(lambda row, _: sum(over_rows(lambda at, _: row * at, 4, 1e9)), 5, 1e9)
     assert sums == [0, 6, 12, 18, 24]
+
+
+def test_a_call_beside_a_page_ends_before_the_pages_error_is_raised():
+    begun, ended = Event(), Event()
+
+    def slow(progress):
+        begun.set()
+        try:
+            for _ in range(500):
+                time.sleep(0.02)
+                progress(0.5)
+        finally:
+            ended.set()
+
+    runner, call = Runner(), Call(slow)
+    with pytest.raises(KeyError), meanwhile(runner, call, "Checking"):
+        raise KeyError(begun.wait())
+    assert ended.is_set()
+    assert call.key not in runner.results

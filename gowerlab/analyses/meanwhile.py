@@ -33,7 +33,7 @@ def meanwhile(runner: Runner, call: Call, label: str) -> Iterator[None]:
             made.result()
     finally:
         aside.is_cancelled = True
-        pool.shutdown(wait=False)
+        pool.shutdown()
 
 
 class _Unseen(Runner):
