@@ -8,7 +8,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,7 +29,8 @@ THREADS: int = min(int(os.environ.get("NUMBA_NUM_THREADS", sys.maxsize)), joblib
 # About a millisecond of kernel time, below which a thread costs more than it saves.
 _WORK_PER_TASK = 5e6
 # Threads start when they are needed and are then reused. Calls nest, and several tabs make them.
-_HELPERS = ThreadPoolExecutor(8 * THREADS)
+_HELPER_NAME = "gowerlab-helper"
+_HELPERS = ThreadPoolExecutor(8 * THREADS, _HELPER_NAME)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -160,8 +161,13 @@ _BLAS_LIMIT = _BlasLimit()
 
 
 def one_blas_thread() -> AbstractContextManager[None]:
-    """For many small matrix products, where BLAS's own threads only wait for each other."""
-    return _BLAS_LIMIT
+    """For many small matrix products, where BLAS's own threads only wait for each other.
+
+    A helper leaves the limit to its caller. threadpoolctl obeys only the first thread that sets
+    one, for as long as that thread lives, and a helper never ends.
+    """
+    is_helper = threading.current_thread().name.startswith(_HELPER_NAME)
+    return nullcontext() if is_helper else _BLAS_LIMIT
 
 
 def part_of(progress: Progress, step: int, steps: int, count: int = 1) -> Progress:

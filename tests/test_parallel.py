@@ -31,6 +31,16 @@ def test_calls_that_overlap_give_blas_its_threads_back():
         assert blas_threads() == {2}
 
 
+def test_a_helper_never_takes_control_of_blas():
+    def limited():
+        with one_blas_thread():
+            return blas_threads()
+
+    with threadpool_limits(2, "blas"):
+        assert parallel._HELPERS.submit(one_blas_thread).result() is not one_blas_thread()
+        assert parallel._HELPERS.submit(limited).result() == {2}
+
+
 def run_kernels(folder, added):
     """In a new process, as after an edit: the value, and whether it came from the cache."""
     header = "from gowerlab.parallel import inner_kernel, kernel\n"
